@@ -1,0 +1,57 @@
+"""Reading a file's text, and writing a file whole or not at all."""
+
+import contextlib
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from exact.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+
+def read_text(path: FilePath) -> str:
+    """The file's text, with every line ending as a newline."""
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"the file is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+
+
+@contextlib.contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Put the file's name in front of any `InputError` raised inside."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{os.fspath(path)}: {error}",)
+        raise
+
+
+@contextlib.contextmanager
+def writing(path: FilePath) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` when the block ends, and is dropped if the block fails."""
+    if Path(path).exists() and not Path(path).is_file():  # a device or a pipe cannot be replaced
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {os.fspath(path)}: its folder does not exist")
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+    try:
+        with draft.open("xb") as stream:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            yield stream
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: FilePath, content: str) -> None:
+    """Write text as UTF-8, whole or not at all."""
+    with writing(path) as stream:
+        stream.write(content.encode())
