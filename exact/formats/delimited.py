@@ -1,0 +1,182 @@
+"""CSV, TSV and their kin as people save them: any common separator, decimal commas, titles, labels or none."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from exact.display import brief
+from exact.errors import InputError
+from exact.numbers import is_number
+
+Number = TypeVar("Number")
+
+_SEPARATORS = "\t;,| "
+_SAMPLE_ROWS, _SAMPLE_CELLS = 30, 50
+_MISSING = re.compile(r"[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]?", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(#(\s|#|$)|```|sep=.\s*$|[-|: ]*---[-|: ]*$)", re.IGNORECASE)
+_MARKED = re.compile(r"[+-]?\d*([.,])\d+([eE][+-]?\d+|%)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Row(NamedTuple):
+    """The cells of a line, without the spaces around them."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A rectangle of cells, with its labels where the file has them."""
+
+    rows: list[Row]
+    row_labels: list[str] | None
+    column_labels: list[str] | None
+
+    def place(self, i: int, j: int) -> str:
+        """Where a cell is, in the words of someone who has the file open."""
+        column = repr(brief(self.column_labels[j])) if self.column_labels else j + 1 + bool(self.row_labels)
+        return f"line {self.rows[i].line}, column {column}"
+
+    def numbers(self, read: Callable[[str, str], Number]) -> list[list[Number]]:
+        """Every cell through `read`, which is `rational` or `integer`. An error names the cell."""
+        known: dict[str, Number] = {}
+        for i, row in enumerate(self.rows):
+            for j, cell in enumerate(row.cells):
+                if not cell:
+                    raise InputError(f"{self.place(i, j)} is empty")
+                if cell not in known:
+                    known[cell] = read(cell, self.place(i, j))
+        return [[known[cell] for cell in row.cells] for row in self.rows]
+
+
+def split_rows(content: str) -> list[Row]:
+    """The rows that hold something, with decimal commas turned into points."""
+    separator = max(_SEPARATORS, key=lambda candidate: _fitness(content, candidate))
+    try:
+        rows = list(_split(content, separator))
+    except csv.Error as error:
+        raise InputError(f"the file cannot be split into cells: {error}") from None
+    if not rows:
+        raise InputError("the file is empty")
+    if separator == ";" or any("," in "".join(row.cells) for row in rows):
+        _use_decimal_points(rows, separator)
+    return rows
+
+
+def parse_grid(content: str, square: bool = False) -> Grid:
+    """Find the table under any title, and take its labels off.
+
+    Labels are known by being text, or by an empty corner. In a `square` table the shape also tells, so that they can
+    be numbers.
+    """
+    header, rows = _split_header(_without_empty_columns(split_rows(content)))
+    width = _width(rows)
+    labelled = sum(_is_text(row.cells[0]) for row in rows) * 2 > len(rows)
+    if header is None and _is_numeric_header(rows, width - labelled if square else None):
+        header, rows = rows[0], rows[1:]
+    if header is not None:
+        has_corner = len(header.cells) == width and header.cells[0] == ""
+        labelled |= has_corner or len(header.cells) == width - 1 or (square and width == len(rows) + 1)
+    for row in [*rows, *([header] if header and len(header.cells) != width - labelled else [])]:
+        if len(row.cells) != width:
+            raise InputError(f"line {row.line} has {len(row.cells)} cells, but other rows have {width}")
+    return Grid(
+        [Row(row.line, row.cells[labelled:]) for row in rows],
+        [row.cells[0] for row in rows] if labelled else None,
+        header.cells[len(header.cells) - width + labelled :] if header else None,
+    )
+
+
+def _split(content: str, separator: str) -> Iterator[Row]:
+    lines = ("" if _COMMENT.match(line) else line for line in io.StringIO(content))
+    if separator == " ":
+        lines = (" ".join(line.split()) for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        if any(cells := [cell.strip() for cell in cells]):
+            yield Row(reader.line_num, cells)
+
+
+def _fitness(content: str, separator: str) -> int:
+    """How many numbers the separator sets free in the first rows, less the scraps it leaves among them."""
+    total = 0
+    try:
+        for row in islice(_split(content, separator), _SAMPLE_ROWS):
+            cells = row.cells[:_SAMPLE_CELLS]
+            numeric = [is_number(cell.replace(",", ".")) for cell in cells]
+            scraps = sum(bool(cell) and not number for cell, number in zip(cells[1:], numeric[1:]))
+            total += max(0, 2 * sum(numeric) - scraps)
+    except csv.Error:
+        return -1
+    return total
+
+
+def _use_decimal_points(rows: list[Row], separator: str) -> None:
+    """Rewrite 0,5 as 0.5. Other cells must settle whether 1,200 is a decimal, or the file is refused."""
+    marked = [(row, j, m[1]) for row in rows for j, cell in enumerate(row.cells) if (m := _MARKED.fullmatch(cell))]
+    decimal_marks = {mark for row, j, mark in marked if not _GROUPED.fullmatch(row.cells[j])}
+    if separator != ";" and "," not in decimal_marks:
+        decimal_marks.add(".")
+    for row, j, mark in marked:
+        if mark not in decimal_marks:
+            raise InputError(
+                f"line {row.line}: {row.cells[j]} could be a decimal or thousands; save numbers without grouping"
+            )
+        row.cells[j] = row.cells[j].replace(",", ".")
+
+
+def _without_empty_columns(rows: list[Row]) -> list[Row]:
+    width = max(len(row.cells) for row in rows)
+    used = [j for j in range(width) if any(j < len(row.cells) and row.cells[j] for row in rows)]
+    if len(used) == width:
+        return rows
+    return [Row(row.line, [row.cells[j] for j in used if j < len(row.cells)]) for row in rows]
+
+
+def _split_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
+    """The row of column names if there is one, and the rows of numbers. Titles above them are dropped."""
+    numeric = [row for row in rows if _has_numbers(row)]
+    if not numeric:
+        raise InputError("the file has no rows of numbers")
+    width = _width(numeric)
+    names, first = None, rows.index(numeric[0])
+    for k, row in enumerate(rows):
+        filled = sum(map(bool, row.cells))
+        if _has_numbers(row):
+            if filled >= width or not _is_text(row.cells[0]) or names is not None:
+                break
+        elif filled >= width - 1 and (filled > 1 or width == 1 or not row.cells[0]):
+            names, first = row, k + 1
+    return names, rows[first:]
+
+
+def _is_numeric_header(rows: list[Row], side: int | None) -> bool:
+    """Whether the first row names the columns although it has numbers. `side` is that of a square table's rows."""
+    if len(rows) < 2:
+        return False
+    corner, below = rows[0].cells[0], [row.cells[0] for row in rows[1:]]
+    if rows[0].cells[1:] == below and (_is_text(corner) or not corner):
+        return True
+    if side is not None:
+        return len(rows) == side + 1
+    return all(below) and (not corner or (_is_text(corner) and not any(map(_is_text, below))))
+
+
+def _width(rows: list[Row]) -> int:
+    """The usual number of cells, or the larger of two that are as usual."""
+    counts = Counter(len(row.cells) for row in rows)
+    return max(counts, key=lambda width: (counts[width], width))
+
+
+def _has_numbers(row: Row) -> bool:
+    return any(cell and not _is_text(cell) for cell in row.cells)
+
+
+def _is_text(cell: str) -> bool:
+    return bool(cell) and not is_number(cell) and not _MISSING.fullmatch(cell)
