@@ -1,0 +1,147 @@
+"""Exact linear programming over integer systems A x <= b.
+
+The simplex method runs in floats to guess the best basis. The exact method starts from that guess, and so usually
+only has to confirm it. A basis is a list of as many rows as there are variables. Row m + j stands for a pin that
+holds variable j at its starting value; pins leave the basis first, and stay only where the set contains a line.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpz_mat
+
+from exact.errors import UnboundedError
+from exact.numbers import common_denominator, primitive
+
+_TOLERANCE = 1e-9
+
+
+class Optimum(NamedTuple):
+    """A best point, its basis, and the rows with a positive multiplier, which are tight at every best point."""
+
+    point: list[Fraction]
+    basis: list[int]
+    binding: list[int]
+
+
+def unbounded(direction: Sequence[int | Fraction], what: str = "the set") -> UnboundedError:
+    """The error for a ray along this direction."""
+    from exact.display import brief
+
+    ray = primitive(direction)
+    return UnboundedError(f"{what} is unbounded in the direction {brief(tuple(ray), 200)}", ray)
+
+
+def maximize(A: np.ndarray, b: np.ndarray, objective: Sequence[int], start: Sequence[int | Fraction]) -> Optimum:
+    """Maximise over A x <= b from the feasible point `start`. `UnboundedError` gives an improving ray."""
+    m, d = A.shape
+    if d == 0:
+        return Optimum([], [], [])
+    pins, scale = common_denominator(start)
+    rows = A.tolist() + np.eye(d, dtype=np.int64).tolist()
+    sides = [x * scale for x in b.tolist()] + pins
+    matrix, target = fmpz_mat(m, d, A.ravel().tolist()), fmpz_mat(d, 1, list(objective))
+
+    def visit(basis: list[int]) -> tuple[fmpz_mat, list[Fraction], list[int]]:
+        square = fmpz_mat([rows[i] for i in basis])
+        top, bottom = square.solve(fmpz_mat(d, 1, [sides[i] for i in basis])).numer_denom()
+        point = [Fraction(int(x), int(bottom) * scale) for x in top.entries()]
+        return square, point, [int(side * bottom - x) for side, x in zip(sides, (matrix * top).entries())]
+
+    slacks = [side - int(x) for side, x in zip(sides, (matrix * fmpz_mat(d, 1, pins)).entries())]
+    basis = _guess_basis(A, slacks, objective)
+    try:
+        square, point, slacks = visit(basis)
+        feasible = min(slacks, default=0) >= 0
+    except ZeroDivisionError:
+        feasible = False
+    if not feasible:
+        basis = list(range(m, m + d))
+        square, point, slacks = visit(basis)
+
+    lines: set[int] = set()
+    stalled = False
+    while True:
+        prices = square.transpose().solve(target).entries()
+        loose = [k for k in range(d) if basis[k] >= m and basis[k] not in lines]
+        loose = loose or [k for k in range(d) if prices[k] < 0]
+        if not loose:
+            return Optimum(point, basis, [i for i, price in zip(basis, prices) if price])
+        k = min(loose, key=(basis if stalled else prices).__getitem__)  # Bland's rule cannot cycle
+        edge = square.solve(fmpz_mat(d, 1, [int(j == k) for j in range(d)])).numer_denom()[0]
+        rates = [int(x) for x in (matrix * edge).entries()]
+        if prices[k] < 0 or (prices[k] == 0 and max(rates, default=0) <= 0):
+            edge, rates = -edge, [-x for x in rates]
+        if (entering := _first_blocking(slacks, rates)) is not None:
+            basis[k], stalled = entering, slacks[entering] == 0
+            square, point, slacks = visit(basis)
+        elif prices[k]:
+            raise unbounded([int(x) for x in edge.entries()])
+        else:
+            lines.add(basis[k])
+
+
+def deepest_point(A: np.ndarray, b: np.ndarray) -> tuple[list[Fraction], Fraction, list[int]]:
+    """The centre and half-width of a largest cube in A x <= b, and the rows that hold it. No row may be zero.
+
+    The half-width is negative if the set is empty, and zero if it is flat; the rows are then equations in disguise.
+    """
+    sides = b.tolist()
+    rows = [[*row, sum(map(abs, row))] for row in A.tolist()]
+    depth = min([0, *(side // row[-1] for side, row in zip(sides, rows))])
+    up = [0] * A.shape[1] + [1]
+    cap = max([1, *sides])  # binds only if the set is unbounded
+    best = maximize(np.array([*rows, up], dtype=object), np.array([*sides, cap], dtype=object), up, [*up[:-1], depth])
+    return best.point[:-1], best.point[-1], best.binding
+
+
+def _first_blocking(slacks: list[int], rates: list[int]) -> int | None:
+    best = None
+    for i, rate in enumerate(rates):
+        if rate > 0 and (best is None or slacks[i] * rates[best] < slacks[best] * rate):
+            best = i
+    return best
+
+
+def _guess_basis(A: np.ndarray, slacks: list[int], objective: Sequence[int]) -> list[int]:
+    """The basis at which the simplex method ends in floats, with steepest edges and slightly loosened rows."""
+    m, d = A.shape
+    basis, basic = list(range(m, m + d)), list(range(m))
+    try:
+        table = np.array([[*row, 0] for row in [*A.tolist(), objective]], dtype=float)
+        shift = max(0, max(slacks, default=0).bit_length() - 900)
+        table[:m, d] = [x >> shift for x in slacks]
+    except OverflowError:
+        return basis
+    with np.errstate(all="ignore"):
+        table /= np.abs(table[:, :d]).max(axis=1, keepdims=True).clip(1)
+        room = table[:m, d]
+        room += room.max(initial=1) * 1e-12 * (1 + np.arange(m) * math.pi % 1)
+        table[m] *= -1  # row i now reads: slack = table[i, d] - table[i, :d] @ u, and the objective grows likewise
+        free = np.ones(m, dtype=bool)
+        for step in range(d + 20 * (m + d) if m else 0):
+            if step < d:
+                k = step
+                sign = -1 if table[m, k] > 0 else 1
+            else:
+                slopes = table[m, :d] / np.sqrt(np.einsum("ij,ij->j", table[:, :d], table[:, :d]) + 1)
+                k, sign = int(slopes.argmin()), 1
+                if not slopes[k] < -_TOLERANCE * 1e-3:
+                    break
+            rates = sign * table[:m, k]
+            ratios = np.where(free & (rates > _TOLERANCE), room / rates, np.inf)
+            i = int(ratios.argmin())
+            if not ratios[i] < np.inf:
+                if step < d:
+                    continue
+                break
+            column, row = table[:, k].copy(), table[i] / table[i, k]
+            table -= column[:, None] * row
+            table[i], table[:, k] = row, -column / column[i]
+            table[i, k] = 1 / column[i]
+            basis[k], basic[i] = basic[i], basis[k]
+            free[i] = basic[i] < m
+    return basis
