@@ -149,7 +149,7 @@ def _split_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     for k, row in enumerate(rows):
         filled = sum(map(bool, row.cells))
         if _has_numbers(row):
-            if filled >= width or not _is_text(row.cells[0]) or names is not None:
+            if filled >= width or not _is_text(row.cells[0]):
                 break
         elif filled >= width - 1 and (filled > 1 or width == 1 or not row.cells[0]):
             names, first = row, k + 1
