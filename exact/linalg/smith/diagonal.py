@@ -1,0 +1,70 @@
+"""The Smith form of a matrix modulo an integer."""
+
+import numpy as np
+
+from exact.linalg.smith.residues import (
+    combine,
+    content,
+    gather,
+    modulus_for,
+    normaliser,
+    primitive_combination,
+    reduce,
+    residues,
+)
+from exact.progress import progress
+
+
+class Diagonalisation:
+    """Row and column operations that make a matrix diagonal modulo `modulus`.
+
+    `diagonal` has gcd(s, modulus) for each of the first `rank` invariant factors s. The row operations are kept.
+    """
+
+    def __init__(self, matrix: np.ndarray, modulus: int, rank: int) -> None:
+        self.modulus, self.height = modulus, len(matrix)
+        self.diagonal: list[int] = []
+        self._steps: list[tuple[int, list[tuple[int, int]], np.ndarray]] = []
+        if modulus > 1:
+            self._eliminate(residues(matrix, modulus), rank)
+        self.diagonal += [modulus] * (rank - len(self.diagonal))
+
+    def last_rows(self, count: int) -> np.ndarray:
+        """The last rows of the left transform, found by undoing the steps from the last to the first."""
+        rows = residues(np.eye(count, self.height, self.height - count, dtype=np.int64), self.modulus).T.copy()
+        for k, (i, additions, multipliers) in reversed(list(enumerate(self._steps))):
+            live = rows[k:, max(0, k - self.height + count) :]
+            live[0] = reduce(live[0] - multipliers.astype(rows.dtype) @ live[1:], self.modulus)
+            live[[0, i]] = live[[i, 0]]
+            for j, multiple in additions:
+                live[j] = reduce(live[j] + multiple * live[i], self.modulus)
+        return rows.T
+
+    def _eliminate(self, block: np.ndarray, rank: int) -> None:
+        """Each pivot is a unit, once the content of the remaining block is divided out of it and of the modulus."""
+        modulus, rng = self.modulus, np.random.default_rng(0)
+        with progress("Diagonalising", rank) as advance:
+            for _ in range(rank):
+                column = reduce(block[:, 0], modulus)
+                if content(column, modulus) > 1:
+                    block = reduce(block, modulus)
+                    if (divisor := content(block, modulus)) == modulus:
+                        return
+                    if divisor > 1:
+                        modulus //= divisor
+                        block = residues(block // divisor, modulus)
+                    column = primitive_combination(block, modulus, rng)
+                block[:, 0] = column
+                i, additions = gather(column, modulus)
+                pivot = combine(block, i, additions, modulus)
+                block[i] = block[0]
+                multipliers = reduce(block[1:, 0] * modulus_for(block.dtype, normaliser(pivot[0], modulus)), modulus)
+                block = block[1:, 1:]
+                active = np.flatnonzero(multipliers)
+                if 2 * len(active) < len(block):
+                    block[active] -= np.outer(multipliers[active], pivot[1:])
+                else:
+                    block -= np.outer(multipliers, pivot[1:])
+                self._steps.append((i, additions, multipliers))
+                self.diagonal.append(self.modulus // modulus)
+                advance()

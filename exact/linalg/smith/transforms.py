@@ -1,0 +1,54 @@
+"""The unimodular transforms of a dense matrix, with entries about as long as its minors.
+
+Two Hermite forms modulo a denominator split off the kernels, and leave a nonsingular square B with small entries.
+The map onto Z^r/BZ^r extends to a unimodular U. Then D⁻¹UB is unimodular with small entries, and V is its inverse.
+"""
+
+import numpy as np
+
+from exact.linalg.dense import to_array
+from exact.linalg.smith.completion import Completion
+from exact.linalg.smith.frame import Frame, Quotient
+from exact.linalg.smith.products import multiply, unimodular_inverse
+from exact.linalg.smith.residues import hermite
+from exact.linalg.smith.torsion import Torsion
+from exact.numbers import integer_array, object_array
+
+
+class Splitting:
+    """A basis of Z^n in two parts, for a matrix whose other columns have these relations to its chosen ones.
+
+    The matrix sends the rows of `kernel` to 0, and the rows of `image` to a basis of its column lattice. In terms of
+    the chosen columns, that basis is the rows of `scaled_basis` over `denominator`.
+    """
+
+    def __init__(self, relations: Quotient, chosen: list[int], others: list[int]) -> None:
+        rank, self.denominator = len(chosen), relations.denominator
+        numerators = to_array(relations.numerator).T
+        # With the unit vectors last to first, few of them ever meet a pivot.
+        basis = hermite(np.hstack([numerators, np.eye(len(others), dtype=np.int64)[:, ::-1]]), self.denominator)
+        self.scaled_basis, weights = basis[:rank, :rank], basis[:, rank:][:, ::-1]
+        vectors = np.empty_like(basis)
+        vectors[:, others] = weights
+        vectors[:, chosen] = (basis[:, :rank] - multiply(weights, numerators)) // self.denominator
+        self.image, self.kernel = vectors[:rank], vectors[rank:]
+
+
+def dense_form(frame: Frame) -> tuple[list[int], np.ndarray, np.ndarray]:
+    """The non-zero invariant factors, and the left and right transforms."""
+    if not (frame.other_rows or frame.other_columns):
+        return _square_form(frame)
+    rows = Splitting(frame.row_relations, frame.rows, frame.other_rows)
+    columns = Splitting(frame.column_relations, frame.columns, frame.other_columns)
+    square = multiply(rows.scaled_basis, frame.matrix[np.ix_(frame.rows, frame.columns)]) // rows.denominator
+    square = multiply(columns.scaled_basis, square.T).T // columns.denominator
+    factors, left, right = _square_form(Frame(integer_array(square)))
+    left = np.vstack([multiply(left, rows.image), rows.kernel])
+    return factors, left, np.hstack([multiply(columns.image.T, right), columns.kernel.T])
+
+
+def _square_form(frame: Frame) -> tuple[list[int], np.ndarray, np.ndarray]:
+    torsion = Torsion(frame)
+    left = Completion(torsion.coordinates(), [s for s in torsion.factors if s > 1]).unimodular()
+    right_inverse = multiply(left, frame.matrix) // object_array(torsion.factors).reshape(-1, 1)
+    return torsion.factors, left, unimodular_inverse(integer_array(right_inverse))
