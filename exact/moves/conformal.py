@@ -1,0 +1,284 @@
+"""One step of project and lift for Graver bases: from the minimal vectors in k coordinates to those in k + 1.
+
+Write u ⊑ s if each entry of u lies between 0 and that of s. Let every move be non-negative in the new coordinate, its
+*height*, and let its *norm* be the 1-norm of the k old ones. Each new minimal vector is a difference v - w of minimal
+vectors of positive height, with no cancellation in the old coordinates. Moves are taken by increasing norm, and each
+meets those before it. Three facts keep that cheap:
+
+- A difference that is not minimal has a reducer u ⊑ v - w of at most half its norm, and those are all known by then.
+- One reducer rules out every other w that it fits, and the sieve strikes those out together.
+- If w was found as a - b, then v - w = (v - a) + b is not minimal once v is as high as a. That height is w's *ceiling*.
+
+In a sieve, a vector is a monomial in two variables for each coordinate, one for each sign.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from exact.jit import add, add_low, kernel, mul, mul_low, sub
+from exact.moves.completion import DONE, FULL, PAUSED, check_size, complete, lengthened, summable
+from exact.moves.heap import pop, push
+from exact.moves.sieve import (
+    above,
+    bare,
+    empty_row,
+    exclude,
+    fill,
+    first_member,
+    first_outside,
+    new_sieve,
+    reaching,
+    record,
+    restrict,
+    strike,
+    widened,
+    words_for,
+)
+from exact.numbers import integer_array
+
+TOO_MANY = "the Graver basis has {} moves"
+_MOVES, _WAITING, _PARTNERS, _REDUCERS, _PAIRED, _HASHED, _SEARCHES = range(7)  # the entries of `count`
+
+
+class _State(NamedTuple):
+    k: int  # the new coordinate, which follows the old ones
+    count: np.ndarray
+    moves: np.ndarray
+    norms: np.ndarray
+    ceilings: np.ndarray
+    table: np.ndarray  # open addressing: 1 + the index of each move that was found here, or 0
+    keys: np.ndarray  # with `waiting`, a heap of the moves not yet taken
+    waiting: np.ndarray
+    partners: np.ndarray  # the moves taken that have positive height
+    partner_sieve: np.ndarray  # its last variable is the ceiling
+    reducers: np.ndarray  # the moves taken, and ~index for the negatives of those of height 0
+    reducer_sieve: np.ndarray
+    difference: np.ndarray
+    rows: np.ndarray
+    bits: np.ndarray
+
+
+def lifted(moves: np.ndarray, k: int, limit: int) -> np.ndarray:
+    """The moves that are minimal in the first k + 1 coordinates, from those that are minimal in the first k."""
+    if np.count_nonzero(moves[:, k]) < 2:
+        return moves
+
+    def grown(state: _State) -> _State:
+        check_size(state.count[_MOVES], limit, TOO_MANY)
+        return _with_room(state, min(2 * len(state.moves), limit + 1))
+
+    state = complete(_advance, moves, lambda moves: _start(moves, k), grown)
+    return integer_array(state.moves[: state.count[_MOVES]])
+
+
+def _start(moves: np.ndarray, k: int) -> _State:
+    moves = np.where(moves[:, [k]] < 0, -moves, moves)
+    norms = np.array(abs(summable(moves[:, :k])).sum(axis=1).tolist(), moves.dtype)
+    order, none = np.argsort(norms, kind="stable"), np.zeros(0, np.int64)
+    state = _State(
+        k=k,
+        count=np.array([len(moves), len(moves), 0, 0, 0, 0, 0]),
+        moves=moves,
+        norms=norms,
+        ceilings=np.full(len(moves), int(moves[:, k].max()) + 1, moves.dtype),
+        table=none,
+        keys=norms[order],
+        waiting=order,
+        partners=none,
+        partner_sieve=new_sieve(2 * k + 3, 0),
+        reducers=none,
+        reducer_sieve=new_sieve(2 * k + 2, 0),
+        difference=np.zeros(moves.shape[1], moves.dtype),
+        rows=np.zeros(2 * k + 2, np.int64),
+        bits=none,
+    )
+    return _with_room(state, 2 * len(moves) + 200)
+
+
+def _with_room(state: _State, size: int) -> _State:
+    state.count[_HASHED] = 0
+    by_move = ("moves", "norms", "ceilings", "keys", "waiting", "partners")
+    return state._replace(
+        **{name: lengthened(getattr(state, name), size) for name in by_move},
+        table=np.zeros(1 << (2 * size).bit_length(), np.int32),
+        partner_sieve=widened(state.partner_sieve, size),
+        reducers=lengthened(state.reducers, 2 * size),
+        reducer_sieve=widened(state.reducer_sieve, 2 * size),
+        bits=np.zeros((2, words_for(size)), np.int64),
+    )
+
+
+@kernel(_nrt=False)
+def _advance(state: _State, budget: int) -> int:
+    count = state.count
+    while count[_HASHED] < count[_MOVES]:
+        state.table[_place(state, state.moves[count[_HASHED]])] = count[_HASHED] + 1
+        count[_HASHED] += 1
+    count[_SEARCHES] = 0
+    while count[_SEARCHES] < budget:
+        if count[_PAIRED] < count[_PARTNERS]:
+            if not _meet_earlier(state, count[_PAIRED]):
+                return FULL
+            count[_PAIRED] += 1
+            count[_SEARCHES] += 1 + (count[_PAIRED] >> 10)
+        elif count[_WAITING]:
+            norm = state.keys[0]
+            while count[_WAITING] and state.keys[0] == norm:
+                _take(state, pop(state.keys, state.waiting, count[_WAITING]))
+                count[_WAITING] -= 1
+        else:
+            return DONE
+    return PAUSED
+
+
+@bare
+def _variable(coordinate: int, entry: int) -> int:
+    return 2 * coordinate + (entry < 0)
+
+
+@bare
+def _take(state: _State, index: int) -> None:
+    """Enter a move in the sieves."""
+    move, count, k = state.moves[index], state.count, state.k
+    for sign in range(1, -2 if move[k] == 0 else 0, -2):
+        for c in range(k + 1):
+            record(state.reducer_sieve, count[_REDUCERS], _variable(c, sign * move[c]), abs(move[c]))
+        state.reducers[count[_REDUCERS]] = index if sign > 0 else ~index
+        count[_REDUCERS] += 1
+    if move[k]:
+        for c in range(k + 1):
+            record(state.partner_sieve, count[_PARTNERS], _variable(c, move[c]), abs(move[c]))
+        record(state.partner_sieve, count[_PARTNERS], 2 * k + 2, state.ceilings[index])
+        state.partners[count[_PARTNERS]] = index
+        count[_PARTNERS] += 1
+
+
+@bare
+def _meet_earlier(state: _State, own: int) -> bool:
+    """Keep each minimal difference between one partner and those before it. False if there is no room for one."""
+    k, sieve, difference, index = state.k, state.partner_sieve, state.difference, state.partners[own]
+    v, candidates = state.moves[index], state.bits[0, : (own + 63) >> 6]
+    fill(candidates, -1)
+    for c in range(k):
+        if v[c]:
+            exclude(candidates, sieve[_variable(c, v[c])])
+    exclude(candidates, sieve[above(sieve, 2 * k, state.ceilings[index] - 1)])
+    restrict(candidates, sieve[reaching(sieve, 2 * k + 2, v[k] + 1)])
+    slot, short = -1, 0
+    while True:
+        slot = first_member(candidates, slot + 1, own)
+        if slot >= own:
+            break
+        w = state.moves[state.partners[slot]]
+        norm = add(state.norms[index], state.norms[state.partners[slot]])
+        short = _reducers_up_to(state, norm >> 1, short)
+        sign = 1 if v[k] >= w[k] else -1
+        for c in range(k + 1):
+            difference[c] = sign * sub(v[c], w[c])
+        state.count[_SEARCHES] += 1
+        reducer = _reducer(state, short)
+        if reducer < short:
+            _strike_reduced(state, candidates, slot, v, state.reducers[reducer], sign)
+            continue
+        for c in range(k + 1, len(v)):
+            difference[c] = sign * sub(v[c], w[c])
+        if not _keep(state, norm, max(v[k], w[k])):
+            return False
+    return True
+
+
+@bare
+def _reducers_up_to(state: _State, norm: int, low: int) -> int:
+    """How many reducers have at most this norm, given that `low` of them have."""
+    high, middle = state.count[_REDUCERS], low
+    while low < high:
+        index = state.reducers[middle]
+        low, high = (middle + 1, high) if state.norms[max(index, ~index)] <= norm else (low, middle)
+        middle = (low + high) >> 1
+    return low
+
+
+@bare
+def _reducer(state: _State, stop: int) -> int:
+    """The first slot whose reducer is ⊑ the difference. It is at least `stop` if there is none before."""
+    k, sieve, rows, difference = state.k, state.reducer_sieve, state.rows, state.difference
+    for c in range(k + 1):
+        rows[2 * c] = above(sieve, 2 * c, max(difference[c], 0))
+        rows[2 * c + 1] = above(sieve, 2 * c + 1, max(-difference[c], 0))
+    slot = -1
+    while True:
+        slot = first_outside(sieve, rows, len(rows), slot + 1, stop)
+        if slot >= stop:
+            break
+        index = state.reducers[slot]
+        u, fits = state.moves[max(index, ~index)], True
+        for c in range(k + 1):
+            fits &= abs(u[c]) <= abs(difference[c])
+        if fits:
+            break
+    return slot
+
+
+@bare
+def _strike_reduced(state: _State, candidates: np.ndarray, start: int, v: np.ndarray, index: int, sign: int) -> None:
+    """Strike out the partners w for which `sign` times this reducer is ⊑ v - w."""
+    k, sieve, rows, count = state.k, state.partner_sieve, state.rows, 0
+    u, sign = (state.moves[index], sign) if index >= 0 else (state.moves[~index], -sign)
+    for c in range(k):
+        lacking = abs(u[c]) - abs(v[c])
+        if lacking > 0:
+            rows[count] = above(sieve, _variable(c, -sign * u[c]), lacking - 1)
+            count += 1
+    spared = empty_row(sieve)
+    if u[k] and sign > 0:
+        spared = reaching(sieve, 2 * k, v[k] - u[k] + 1)
+    elif u[k]:
+        rows[count] = above(sieve, 2 * k, v[k] + u[k] - 1)
+        count += 1
+    strike(candidates, start, sieve, rows, count, spared, state.bits[1])
+
+
+@bare
+def _keep(state: _State, norm: int, ceiling: int) -> bool:
+    """Add the difference to the moves, unless it is there. False if there is no room."""
+    count, difference = state.count, state.difference
+    if difference[state.k] == 0:
+        first = 0
+        while difference[first] == 0:
+            first += 1
+        sign = 1 if difference[first] > 0 else -1
+        for c in range(len(difference)):
+            difference[c] = mul(sign, difference[c])
+    place = _place(state, difference)
+    known = state.table[place]
+    if known:
+        state.ceilings[known - 1] = min(state.ceilings[known - 1], ceiling)
+        return True
+    index = count[_MOVES]
+    if index == len(state.moves):
+        return False
+    for c in range(len(difference)):
+        state.moves[index, c] = difference[c]
+    state.norms[index], state.ceilings[index], state.table[place] = norm, ceiling, index + 1
+    push(state.keys, state.waiting, count[_WAITING], norm, index)
+    count[_WAITING] += 1
+    count[_MOVES] = count[_HASHED] = index + 1
+    return True
+
+
+@bare
+def _place(state: _State, move: np.ndarray) -> int:
+    """Where the table has this move, or would have it."""
+    code, mask = 0, len(state.table) - 1
+    for c in range(state.k + 1):
+        code = mul_low(add_low(code ^ code >> 29, move[c]), 0x2545F4914F6CDD1D)
+    place = code >> 32 & mask
+    while state.table[place]:
+        other, same = state.moves[state.table[place] - 1], True
+        for c in range(state.k + 1):
+            same &= other[c] == move[c]
+        if same:
+            break
+        place = (place + 1) & mask
+    return place

@@ -1,0 +1,66 @@
+"""The simplex method on the cone of lattice vectors that are non-negative in chosen coordinates."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from exact.linalg.dense import height
+from exact.numbers import integer_array, object_array, primitive
+
+
+class Tableau:
+    """Lattice vectors `rays` that span the lattice's space, and are a positive diagonal in the columns `pivots`.
+
+    The lattice projects one to one onto those columns. At first they are chosen among the `allowed`, so that no
+    exchange of one column makes the index of the projection smaller.
+    """
+
+    def __init__(self, basis: np.ndarray, allowed: np.ndarray | bool = True) -> None:
+        self.rays = integer_array(basis)
+        self.pivots = np.zeros(len(basis), np.int64)
+        for row in range(len(basis)):
+            self._pivot(row, self._least_entry(row, allowed))
+        while (smaller := allowed & (self.rays != 0) & (abs(self.rays) < self._diagonal()[:, None])).any():
+            row = int(smaller.any(axis=1).argmax())
+            self._pivot(row, self._least_entry(row, allowed))
+
+    def ray(self, column: int, constrained: np.ndarray) -> np.ndarray | None:
+        """A lattice vector that is positive in `column` and not negative where `constrained`, if there is one.
+
+        The pivots must be constrained. Bland's rule prevents cycling.
+        """
+        while (rising := np.flatnonzero(self.rays[:, column] > 0)).size:
+            blocked = (self.rays[rising] < 0) & constrained
+            if (free := rising[~blocked.any(axis=1)]).size:
+                return self.rays[free[0]].copy()
+            first = self.pivots[rising].argmin()
+            self._pivot(rising[first], int(blocked[first].argmax()))
+        return None
+
+    def relation(self, column: int) -> np.ndarray:
+        """Weights that are orthogonal to the lattice, positive in `column`, and otherwise zero outside the pivots.
+
+        None is negative if `ray` has just found no ray for this column.
+        """
+        rows = np.flatnonzero(self.rays[:, column])
+        ratios = map(Fraction, (-self.rays[rows, column]).tolist(), self._diagonal()[rows].tolist())
+        weights = np.zeros(self.rays.shape[1], object)
+        weights[[column, *self.pivots[rows]]] = primitive([1, *ratios])
+        return weights
+
+    def _diagonal(self) -> np.ndarray:
+        return self.rays[np.arange(len(self.rays)), self.pivots]
+
+    def _least_entry(self, row: int, allowed: np.ndarray | bool) -> int:
+        support = np.flatnonzero(allowed & (self.rays[row] != 0))
+        return int(support[abs(self.rays[row, support]).argmin()])
+
+    def _pivot(self, row: int, column: int) -> None:
+        rows = np.flatnonzero(self.rays[:, column])
+        if self.rays.dtype != object and height(self.rays[rows]) >= 2**31:
+            self.rays = object_array(self.rays)
+        ray = self.rays[row] * (1 if self.rays[row, column] > 0 else -1)
+        others = rows[rows != row]
+        cleared = self.rays[others] * ray[column] - np.outer(self.rays[others, column], ray)
+        self.rays[others] = cleared // np.gcd.reduce(cleared, axis=1)[:, None]
+        self.rays[row], self.pivots[row] = ray, column
