@@ -1,0 +1,41 @@
+"""How many tables have given margins."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from exact.fibers.independence.budget import Budget
+from exact.fibers.independence.network import SOURCE, TARGET, Cells, arranged, layers
+
+
+def count_tables(rows: list[int], columns: list[int], budget: Budget) -> int:
+    """The number of tables with these positive margins, of equal totals."""
+    if min(len(rows), len(columns)) < 2:
+        return 1
+    if arranged(rows, columns)[2]:
+        rows, columns = columns, rows
+    if len(rows) == 2:
+        return _count_two_rows(min(rows), columns, budget)
+    return _count_paths(sorted(rows), [columns[j] for j in arranged(rows, columns)[1]], budget)
+
+
+def _count_two_rows(row: int, columns: list[int], budget: Budget) -> int:
+    """The coefficient of x^row in Π (1 − x^(c + 1)) / (1 − x), over the column sums c."""
+    numerator = Counter({0: 1})
+    for c in columns:
+        budget.spend(500 * len(numerator))
+        budget.hold(400 * len(numerator))
+        numerator.subtract({power + c + 1: a for power, a in numerator.items() if power + c < row})
+    return sum(a * math.comb(row - power + len(columns) - 1, len(columns) - 1) for power, a in numerator.items())
+
+
+def _count_paths(rows: list[int], columns: list[int], budget: Budget) -> int:
+    paths = np.ones(1, dtype=np.int64)
+    for edges, targets in layers(Cells(rows, columns, [0] * len(rows), budget), 0, budget):
+        if paths.dtype != object and int(paths.max()) * len(edges) >= 2**63:
+            paths = paths.astype(object)
+        arriving = np.zeros(targets, dtype=paths.dtype)
+        np.add.at(arriving, edges[:, TARGET], paths[edges[:, SOURCE]])
+        paths = arriving
+    return int(paths[0])

@@ -1,0 +1,162 @@
+"""The weight of the network's paths that cost less than a threshold, by meeting in the middle.
+
+A *front* grows from each end. It keeps for each node the partial paths that reach it, sorted by cost, with those of
+equal value merged. A path is dropped once no completion is cheap enough. Once every completion is, its cost
+becomes `SURE`, so that all such paths merge too.
+"""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from exact.fibers.independence.budget import Budget
+from exact.fibers.independence.network import CELL, FORCED_CELL, NO_CELL, SOURCE, TARGET, Layer, layers
+from exact.fibers.independence.path_kernels import FAR, accumulate, extend, extremes, group, join
+from exact.fibers.independence.scores import Score
+from exact.parallel import parallel_map
+from exact.progress import progress
+
+_CHUNK = 1 << 21  # words of paths that one call of a kernel handles
+
+
+class Front(NamedTuple):
+    """Node v has the paths from `offsets[v]` up to `offsets[v + 1]`. Weights and values have a column per prime."""
+
+    offsets: np.ndarray
+    costs: np.ndarray
+    weights: np.ndarray
+    values: np.ndarray
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that it takes."""
+        return sum(array.nbytes for array in self)
+
+
+def weight_below(score: Score, budget: Budget) -> int:
+    """The weight of the tables that are less extreme than the observed one."""
+    height, width = score.free.shape
+    with progress("Summing over tables", 2 * (height - 1) * width) as advance:
+        network: list[Layer] = []
+        for layer in layers(score.cells, score.threshold + score.slack, budget):
+            network.append(layer)
+            budget.hold(sum(2 * layer.edges.nbytes for layer in network))
+            advance()
+        search = _Search(score, network, budget)
+        fronts = {SOURCE: search.origin(), TARGET: search.origin()}  # by the end of an edge that each touches
+        steps = {SOURCE: 0, TARGET: len(network) - 1}
+        while True:
+            loads = {end: np.diff(fronts[end].offsets)[network[steps[end]].edges[:, end]] for end in fronts}
+            end = min(loads, key=lambda end: loads[end].sum())
+            other = SOURCE + TARGET - end
+            if steps[SOURCE] == steps[TARGET]:
+                return search.joined(steps[end], end, fronts[end], fronts[other], loads[end], loads[other])
+            budget.spend(int(loads[end].sum()) * (60 + 10 * len(score.primes)), (steps[TARGET] - steps[SOURCE]) // 2)
+            fronts[end] = search.extended(steps[end], end, fronts[end], loads[end], fronts[other].nbytes)
+            steps[end] += 1 if end == SOURCE else -1
+            advance()
+
+
+class _Search:
+    """The network with what the fronts need of it: exact values of its cells, and bounds on the costs at its nodes."""
+
+    def __init__(self, score: Score, network: list[Layer], budget: Budget) -> None:
+        self.score, self.network, self.budget = score, network, budget
+        self.edge_count = sum(len(layer.edges) for layer in network)
+        self.words = 2 * len(score.primes) + 1
+        self.window = (score.threshold - score.slack, score.threshold + score.slack)
+        self.widths = [1] + [layer.targets for layer in network]
+        self.held = sum(layer.edges.nbytes + 32 * layer.targets for layer in network)
+        self.rows, self.values = self._cell_values()
+        self.cells = (score.cells.costs, self.rows, self.values, score.multiplies, score.moduli)
+        self.future = self._extremes(TARGET)
+        self.past = self._extremes(SOURCE)
+
+    def origin(self) -> Front:
+        """The empty path."""
+        one = self.score.moduli[None, :, 2].copy()
+        return Front(np.array([0, 1]), np.zeros(1, dtype=np.int64), one, one * self.score.multiplies)
+
+    def extended(self, step: int, end: int, front: Front, loads: np.ndarray, held: int) -> Front:
+        """The front after it crosses a layer from the given end. `loads` counts the paths that enter each edge."""
+        edges = self.network[step].edges
+        far, (least, most) = (TARGET, self.future[step + 1]) if end == SOURCE else (SOURCE, self.past[step])
+        first, order = group.sized(self.edge_count)(edges, far, len(least))
+        arriving = np.concatenate([[0], np.cumsum(loads[order])])[first]
+        run = extend.sized(self._size(loads))
+        sizes = [self.held + held + front.nbytes]
+
+        def part(nodes: tuple[int, int]) -> Front:
+            room = int(arriving[nodes[1]] - arriving[nodes[0]]) + 1
+            self.budget.hold(sum(sizes) + 8 * self.words * room)
+            ends, costs = np.empty(nodes[1] - nodes[0], dtype=np.int64), np.empty(room, dtype=np.int64)
+            weights, values = np.empty((2, room, len(self.score.primes)), dtype=np.int64)
+            new = (ends, costs, weights, values)
+            n = run(*nodes, first, order, edges, end, least, most, *self.window, *self.cells, *front, *new)
+            sizes.append(12 * self.words * n)
+            return Front(np.diff(ends, prepend=0), costs[:n].copy(), weights[:n].copy(), values[:n].copy())
+
+        counts, *arrays = map(list, zip(*parallel_map(part, self._chunks(arriving))))
+        return Front(np.cumsum(np.concatenate([[0], *counts])), *(np.concatenate(arrays.pop(0)) for _ in range(3)))
+
+    def joined(self, step: int, end: int, near: Front, far: Front, loads: np.ndarray, far_loads: np.ndarray) -> int:
+        """The weight of the paths that `near` and `far` make across the layer between them, if less extreme."""
+        score, edges, primes = self.score, self.network[step].edges, self.score.primes
+        self.budget.spend(int(loads.sum() + len(edges)) * (10 + 5 * len(primes)) + 2 * int(far_loads.sum()))
+        totals = accumulate.sized(self._size(far_loads))(far.weights, score.moduli)
+        run = join.sized(self._size(loads + far_loads))
+        observed = self._observed_value()
+        tie = np.array(observed, dtype=np.int64)
+
+        def part(span: tuple[int, int], room: int = 16) -> list[np.ndarray]:
+            weight, doubts = np.zeros_like(tie), np.empty((room, 2, len(primes)), dtype=np.int64)
+            fronts = (*near, *far, totals)
+            n = run(edges[span[0] : span[1]], end, *self.window, tie, *self.cells, *fronts, weight, doubts)
+            if n >= room:  # the last place is also the kernel's scratch space
+                return part(span, n + 1)
+            return [weight, *(w for w, value in doubts[:n] if score.is_below(value.tolist(), observed))]
+
+        parts = parallel_map(part, self._chunks(np.cumsum(np.concatenate([[0], loads + far_loads // 16 + 1]))))
+        return score.weight(np.array([*itertools.chain(*parts)], dtype=object).sum(axis=0).tolist(), observed)
+
+    def _cell_values(self) -> tuple[np.ndarray, np.ndarray]:
+        """The values of the cells and counts that the network uses, and the row that each has in that array."""
+        used = np.zeros(len(self.score.cells.costs), dtype=bool)
+        for layer in self.network:
+            used[layer.edges[:, CELL]] = used[layer.edges[:, FORCED_CELL]] = True
+        rows, values, length = np.zeros(len(used), dtype=np.int64), [self.origin().values], NO_CELL + 1
+        for (i, j), block in self.score.cells.blocks.items():
+            present = np.flatnonzero(used[block.start : block.stop])
+            counts = range(int(present[0]), int(present[-1]) + 1)
+            rows[block.start + counts.start : block.start + counts.stop] = range(length, length := length + len(counts))
+            self.held += 8 * self.words * len(counts)
+            self.budget.hold(self.held)
+            values.append(self.score.values(i, j, counts, self.budget))
+        return rows, np.concatenate(values)
+
+    def _observed_value(self) -> list[int]:
+        result = []
+        for p, residues in zip(self.score.primes, self.values[self.rows[self.score.observed]].T.tolist()):
+            value, unit = residues[0], pow(2**64, -1, p)
+            for residue in residues[1:]:
+                value = (value * residue * unit if self.score.multiplies else value + residue) % p
+            result.append(value)
+        return result
+
+    def _extremes(self, end: int) -> list[np.ndarray]:
+        """The least and greatest cost from each node of each level to the network's start (`SOURCE`) or finish."""
+        levels = [np.zeros((2, 1), dtype=np.int64)]
+        for step in range(len(self.network))[:: 1 if end == SOURCE else -1]:
+            levels.append(np.repeat([[FAR], [-FAR]], self.widths[step + (end == SOURCE)], axis=1))
+            extremes.sized(self.edge_count)(self.network[step].edges, end, self.score.cells.costs, *levels[-2:])
+        return levels if end == SOURCE else levels[::-1]
+
+    def _size(self, loads: np.ndarray) -> int:
+        """The whole job in interpreted steps, judged by one layer."""
+        return (int(loads.sum()) + self.edge_count) * 5 * self.words
+
+    def _chunks(self, cumulative: np.ndarray) -> list[tuple[int, int]]:
+        """Ranges of about equal load, from the load before each index."""
+        cuts = np.searchsorted(cumulative, np.arange(1, cumulative[-1], max(1, _CHUNK // self.words))[1:])
+        return list(itertools.pairwise(sorted({0, *cuts.tolist(), len(cumulative) - 1})))
