@@ -1,0 +1,135 @@
+"""SymPy forms of pieces and their roots. Only symbolic answers load this module."""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import sympy
+from flint import arb, ctx, fmpq, fmpq_poly
+
+from exact.display import brief
+from exact.errors import InputError
+from exact.numbers import to_fmpq
+
+if TYPE_CHECKING:
+    from exact.relaxation.uniform_sum import Piece
+
+_X = sympy.Symbol("x")
+
+
+def number(value: int | Fraction | fmpq) -> sympy.Rational:
+    """A rational as SymPy's."""
+    return sympy.Rational(int(value.numerator), int(value.denominator))
+
+
+def expression(polynomial: fmpq_poly, t: Any) -> sympy.Expr:
+    """The polynomial at t: as c + a·(t − h)ⁿ if it has that form, and otherwise expanded."""
+    centre, centred = _centred(polynomial)
+    degree = polynomial.degree()
+    if degree > 1 and _is_pure(centred) and (centred[0] in (0, 1) or degree > 2):
+        return number(centred[0]) + number(centred[degree]) * (t - number(centre)) ** degree
+    return sympy.Add(*(number(c) * t**k for k, c in enumerate(polynomial.coeffs())))
+
+
+def piecewise(pieces: Sequence["Piece"], t: Any, before: int, after: int, low: Fraction) -> sympy.Expr:
+    """The function that is `before` left of `low`, then the pieces, then `after`."""
+    cases = [(expression(piece.polynomial, t), sympy.Lt(t, number(piece.high), evaluate=False)) for piece in pieces]
+    return sympy.Piecewise((before, t < number(low)), *cases, (after, True), evaluate=False)
+
+
+def real_root(polynomial: fmpq_poly, enclosure: Callable[[int], tuple[Fraction, Fraction]]) -> sympy.Expr:
+    """The root that `enclosure(digits)` closes in on: a rational, real radicals, or an isolated root."""
+    factors = [factor for factor, _ in polynomial.factor()[1]]
+    digits = 20
+    while True:
+        low, high = map(to_fmpq, enclosure(digits))
+        with ctx.workprec(4 * digits):
+            window = arb(low).union(arb(high))
+            found = [
+                (factor, index)
+                for factor in factors
+                for index, root in enumerate(_real_roots(factor))
+                if root.overlaps(window)
+            ]
+        if len(found) == 1:
+            break
+        digits *= 2
+    minimal, index = found[0]
+    if (radicals := _radicals(minimal)) is not None:
+        return radicals[index]
+    # The public constructor would factor again, and search the coefficients' divisors, which may never end.
+    coefficients = [int(c) for c in reversed(minimal.numer().coeffs())]
+    return sympy.CRootOf._new(sympy.PurePoly(coefficients, _X), index)
+
+
+def inverse(pieces: Sequence["Piece"], p: Any) -> sympy.Expr:
+    """The quantile at a symbolic p, on those pieces that are a power up to shifts, from the top one down."""
+    tail = 1 - p
+    cases = []
+    for piece in reversed(pieces):
+        centre, centred = _centred(piece.polynomial)
+        if not _is_pure(centred):
+            continue
+        degree, side = centred.degree(), 1 if to_fmpq(piece.low) >= centre else -1
+        if degree == 1:
+            value = (p - number(piece.polynomial[0])) / number(piece.polynomial[1])
+        else:
+            scale = number(centred[degree] * side**degree)
+            excess = p - number(centred[0]) if scale > 0 else number(centred[0]) - p
+            value = number(centre) + side * sympy.root(excess / abs(scale), degree)
+        low, high = (number(piece.polynomial(to_fmpq(end))) for end in (piece.low, piece.high))
+        if sympy.count_ops(tail) < sympy.count_ops(p):
+            cases.append((value, (tail >= 1 - high) & (tail <= 1 - low)))
+        else:
+            cases.append((value, (p >= low) & (p <= high)))
+    if p.free_symbols:
+        return sympy.Piecewise(*cases, evaluate=False)
+    for value, holds in cases:
+        if holds:
+            return value
+    raise InputError(f"the quantile has no closed form at the irrational p = {brief(p)}; give a rational p")
+
+
+def _centred(polynomial: fmpq_poly) -> tuple[fmpq, fmpq_poly]:
+    """The mean h of the roots, and the polynomial in t − h."""
+    degree = polynomial.degree()
+    centre = -polynomial[degree - 1] / (degree * polynomial[degree]) if degree > 0 else fmpq(0)
+    return centre, polynomial(fmpq_poly([centre, 1]))
+
+
+def _is_pure(polynomial: fmpq_poly) -> bool:
+    return not any(polynomial.coeffs()[1:-1])
+
+
+def _real_roots(irreducible: fmpq_poly) -> list[arb]:
+    """Disjoint balls around the real roots, in increasing order."""
+    roots = [root.real for root, _ in irreducible.complex_roots() if root.imag.is_zero()]
+    return sorted(roots, key=arb.mid)
+
+
+def _radicals(irreducible: fmpq_poly) -> list[sympy.Expr] | None:
+    """All real roots in increasing order, if real radicals give them.
+
+    They do for a line, for a cubic with one real root, and for such a polynomial in a power of t − h.
+    """
+    centre, centred = _centred(irreducible / irreducible.leading_coefficient())
+    degree = centred.degree()
+    power = math.gcd(*(k for k, c in enumerate(centred.coeffs()) if c))
+    if degree == 1:
+        roots = [sympy.Integer(0)]
+    elif power > 1:
+        if (powers := _radicals(fmpq_poly(centred.coeffs()[::power]))) is None:
+            return None
+        roots = [_real_radical(y, power) for y in powers if power % 2 or y.is_positive]
+        roots = roots if power % 2 else [-root for root in reversed(roots)] + roots
+    elif degree == 3 and (discriminant := centred[0] ** 2 / 4 + centred[1] ** 3 / 27) > 0:
+        terms = (number(-centred[0] / 2) + sign * sympy.sqrt(number(discriminant)) for sign in (1, -1))
+        roots = [sum(_real_radical(term, 3) for term in terms)]
+    else:
+        return None
+    return [number(centre) + root for root in roots]
+
+
+def _real_radical(value: sympy.Expr, degree: int) -> sympy.Expr:
+    return sympy.root(value, degree) if value.is_positive else -sympy.root(-value, degree)
