@@ -17,8 +17,8 @@ from exact.errors import InputError
 MAX_EXPONENT = 100_000
 """The largest decimal exponent read, so that a dozen characters cannot ask for gigabytes."""
 
-_RATIO = re.compile(r"([+-]?)\s*(?:([0-9]+)\s+)?([0-9]+)\s*/\s*([0-9]+)")
-_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)\.?([0-9]*)(?:[eE]([+-]?[0-9]+))?(%?)")
+_RATIO = re.compile(r"([+-]?)\s*+(?:([0-9]++)\s++)?([0-9]++)\s*+/\s*+([0-9]++)")
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*+)\.?([0-9]*+)(?:[eE]([+-]?[0-9]++))?(%?)")
 
 
 def rational(value: Any, where: str = "the value") -> Fraction:
@@ -151,7 +151,11 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     """The fraction with the least denominator in [low, high], by continued fractions."""
     if high < 0:
         return -simplest_between(-high, -low)
-    a, b, c, d = max(low.numerator, 0), low.denominator, high.numerator, high.denominator
+    return _simplest(max(low.numerator, 0), low.denominator, high.numerator, high.denominator)
+
+
+def _simplest(a: int, b: int, c: int, d: int) -> Fraction:
+    """The simplest fraction in [a/b, c/d], for a ≥ 0."""
     p, q, p_before, q_before = 1, 0, 0, 1
     while (ceiling := -(-a // b)) * d > c:
         whole = ceiling - 1
@@ -193,14 +197,16 @@ def _parse(token: str, where: str) -> Fraction:
 
 
 def _read_float(value: float | np.floating, where: str) -> Fraction:
-    if not np.isfinite(value):
+    if not math.isfinite(value):
         raise InputError(f"{where} is not a finite number: {value}")
     if value == int(value):
         return coprime(int(value), 1)
+    if value < 0:
+        return -_read_float(-value, where)
     printed = np.format_float_scientific(value, unique=True)
-    digits = sum(map(str.isdigit, printed.partition("e")[0]))
-    if digits <= (6 if isinstance(value, np.float32 | np.float16) else 12):
+    if printed.index("e") - 1 <= (6 if isinstance(value, np.float32 | np.float16) else 12):
         return _parse(printed, where)
-    neighbours = (np.nextafter(value, type(value)(end)) for end in (-math.inf, math.inf))
-    below, here, above = (Fraction(*x.as_integer_ratio()) for x in (next(neighbours), value, next(neighbours)))
-    return simplest_between((below + here) / 2, (here + above) / 2)
+    neighbour: Any = math.nextafter if isinstance(value, float) else np.nextafter
+    (a, b), (p, q), (c, d) = (x.as_integer_ratio() for x in (neighbour(value, 0), value, neighbour(value, 2 * value)))
+    scale = max(b, q, d)  # powers of two; what rounds to the value lies between the midpoints to its neighbours
+    return _simplest(a * scale // b + p * scale // q, 2 * scale, c * scale // d + p * scale // q, 2 * scale)

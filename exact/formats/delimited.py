@@ -98,9 +98,13 @@ def _split(content: str, separator: str) -> Iterator[Row]:
     if separator == " ":
         lines = (" ".join(line.split()) for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    for cells in reader:
+    if '"' in content:
+        rows = ((reader.line_num, cells) for cells in reader)
+    else:  # `csv` caps the length of a cell, and so the digits of a number
+        rows = ((k, line.split(separator)) for k, line in enumerate(lines, 1))
+    for line, cells in rows:
         if any(cells := [cell.strip() for cell in cells]):
-            yield Row(reader.line_num, cells)
+            yield Row(line, cells)
 
 
 def _fitness(content: str, separator: str) -> int:

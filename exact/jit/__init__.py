@@ -4,7 +4,7 @@ Importing this package, or a module of kernels, does not import numba: the first
 """
 
 from exact.jit.kernel import Kernel, helper, kernel
-from exact.jit.words import add, add_low, mul, mul_high, mul_low, poll, popcount, sub, trailing_zeros
+from exact.jit.words import add, add_low, mul, mul_add, mul_high, mul_low, poll, popcount, sub, trailing_zeros
 
 __all__ = [
     "Kernel",
@@ -13,6 +13,7 @@ __all__ = [
     "helper",
     "kernel",
     "mul",
+    "mul_add",
     "mul_high",
     "mul_low",
     "poll",

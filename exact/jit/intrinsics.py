@@ -1,5 +1,6 @@
 """The compiled forms of `words`, in LLVM instructions."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -13,20 +14,19 @@ from exact.jit import words
 _WORD, _DOUBLE_WORD = ir.IntType(64), ir.IntType(128)
 
 
-def _define(function: Callable[..., int], emit: Callable[..., Any]) -> None:
-    """Compile `function` of one or two integers to the int64 that `emit(context, builder, *words)` builds."""
-    arity = function.__code__.co_argcount
+def _define(function: Callable[..., Any], emit: Callable[..., Any], returns: Any = types.int64) -> None:
+    """Compile a function of integers to what `emit(context, builder, *words)` builds."""
 
+    @functools.wraps(function)
     def result(*kinds: Any) -> Any:
-        return types.int64 if all(isinstance(kind, types.Integer | types.Boolean) for kind in kinds) else None
+        return returns if all(isinstance(kind, types.Integer | types.Boolean) for kind in kinds) else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return emit(
-            context, builder, *(context.cast(builder, *pair, types.int64) for pair in zip(values, signature.args))
-        )
+        operands = (context.cast(builder, value, kind, types.int64) for value, kind in zip(values, signature.args))
+        return emit(context, builder, *operands)
 
-    type_callable(function)(lambda _: (lambda a: result(a)) if arity == 1 else lambda a, b: result(a, b))
-    lower_builtin(function, *[types.Any] * arity)(lower)
+    type_callable(function)(lambda _: result)
+    lower_builtin(function, *[types.Any] * function.__code__.co_argcount)(lower)
 
 
 def _checked(instruction: str) -> Callable[..., Any]:
@@ -40,9 +40,18 @@ def _checked(instruction: str) -> Callable[..., Any]:
     return emit
 
 
-def _high_word(_: Any, builder: Any, a: Any, b: Any) -> Any:
-    product = builder.mul(builder.sext(a, _DOUBLE_WORD), builder.sext(b, _DOUBLE_WORD))
-    return builder.trunc(builder.ashr(product, _DOUBLE_WORD(64)), _WORD)
+def _product(builder: Any, a: Any, b: Any) -> Any:
+    return builder.mul(builder.sext(a, _DOUBLE_WORD), builder.sext(b, _DOUBLE_WORD))
+
+
+def _high_word(builder: Any, value: Any) -> Any:
+    return builder.trunc(builder.ashr(value, _DOUBLE_WORD(64)), _WORD)
+
+
+def _mul_add(_: Any, builder: Any, high: Any, low: Any, a: Any, b: Any) -> Any:
+    shifted = builder.shl(builder.zext(high, _DOUBLE_WORD), _DOUBLE_WORD(64))
+    total = builder.add(builder.or_(shifted, builder.zext(low, _DOUBLE_WORD)), _product(builder, a, b))
+    return cgutils.pack_array(builder, [_high_word(builder, total), builder.trunc(total, _WORD)])
 
 
 _define(words.add, _checked("sadd_with_overflow"))
@@ -50,7 +59,8 @@ _define(words.sub, _checked("ssub_with_overflow"))
 _define(words.mul, _checked("smul_with_overflow"))
 _define(words.add_low, lambda _, builder, a, b: builder.add(a, b))
 _define(words.mul_low, lambda _, builder, a, b: builder.mul(a, b))
-_define(words.mul_high, _high_word)
+_define(words.mul_high, lambda _, builder, a, b: _high_word(builder, _product(builder, a, b)))
+_define(words.mul_add, _mul_add, types.UniTuple(types.int64, 2))
 _define(words.popcount, lambda _, builder, word: builder.ctpop(word))
 _define(words.trailing_zeros, lambda _, builder, word: builder.cttz(word, cgutils.false_bit))
 

@@ -40,6 +40,12 @@ def mul_high(a: Any, b: Any) -> int:
     return int(a) * int(b) >> 64
 
 
+def mul_add(high: Any, low: Any, a: Any, b: Any) -> tuple[int, int]:
+    """The words of a signed 128-bit total after adding a * b to it. Start from (0, 0)."""
+    total = int(high) * _WORD + int(low) % _WORD + int(a) * int(b)
+    return _signed(total >> 64), _signed(total)
+
+
 def popcount(word: Any) -> int:
     """The number of ones among the word's 64 bits."""
     return (int(word) % _WORD).bit_count()

@@ -49,8 +49,13 @@ def chinese_remainder(residues: Sequence[Sequence[Any]], moduli: Sequence[int]) 
 @helper
 def mont_mul(a: int, b: int, m: Modulus) -> int:
     """a·b/R in [0, p), for any word a and |b| < p."""
-    difference = mul_high(a, b) - mul_high(mul_low(mul_low(a, b), m.inverse), m.p)
-    return difference + (m.p & (difference >> 63))
+    return mont_reduce(mul_high(a, b), mul_low(a, b), m)
+
+
+@helper
+def mont_reduce(high: int, low: int, m: Modulus) -> int:
+    """The two-word number divided by R, in [0, p), for |high| < p/2."""
+    return mod_sub(high, mul_high(mul_low(low, m.inverse), m.p), m)
 
 
 @helper

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exact.jit import add, add_low, helper, kernel, mul, mul_high, mul_low, poll, popcount, sub, trailing_zeros
+from exact.jit import add, add_low, helper, kernel, mul, mul_add, mul_high, mul_low, poll, popcount, sub, trailing_zeros
 
 words = st.integers(-(2**63), 2**63 - 1)
 
@@ -30,7 +30,7 @@ def alternating_squares(values):
 
 @kernel
 def word_operations(a, b):
-    return add_low(a, b), mul_low(a, b), mul_high(a, b), popcount(a), trailing_zeros(a)
+    return add_low(a, b), mul_low(a, b), mul_high(a, b), mul_add(b, a, a, b), popcount(a), trailing_zeros(a)
 
 
 @kernel
