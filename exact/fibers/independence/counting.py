@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 
 from exact.fibers.independence.budget import Budget
-from exact.fibers.independence.network import SOURCE, TARGET, Cells, arranged, layers
+from exact.fibers.independence.network import SOURCE, TARGET, Cells, arranged, forced_counts, layers
+from exact.fibers.statistics import margins
 
 
 def count_tables(rows: list[int], columns: list[int], budget: Budget) -> int:
@@ -17,6 +18,8 @@ def count_tables(rows: list[int], columns: list[int], budget: Budget) -> int:
         rows, columns = columns, rows
     if len(rows) == 2:
         return _count_two_rows(min(rows), columns, budget)
+    taken = margins(forced_counts(rows, columns))
+    rows, columns = ([s - t for s, t in zip(*pair)] for pair in zip((rows, columns), taken))
     return _count_paths(sorted(rows), [columns[j] for j in arranged(rows, columns)[1]], budget)
 
 

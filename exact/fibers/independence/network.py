@@ -31,6 +31,11 @@ def arranged(rows: list[int], columns: list[int]) -> tuple[list[int], list[int],
     return sorted(range(len(rows)), key=rows.__getitem__), ascending[-2::-2] + ascending[::-2][::-1], transposed
 
 
+def forced_counts(rows: list[int], columns: list[int]) -> np.ndarray:
+    """The least count that each cell can have. Taking these off makes a vast row beside small ones small too."""
+    return np.array([[max(0, r + c - sum(rows)) for c in columns] for r in rows], dtype=object)
+
+
 class Cells:
     """The cost of each count in each cell. Rows of one kind are adjacent, and share their costs.
 
@@ -167,7 +172,7 @@ def _branch(
     return count, reached
 
 
-@helper(inline="always")
+@helper
 def _take(nodes: np.ndarray, node: int, row: int, amount: int, first: int) -> None:
     """Take `amount` from a row, and sort it in among the rows of its kind above it."""
     left, place = nodes[node, row] - amount, row
@@ -177,7 +182,7 @@ def _take(nodes: np.ndarray, node: int, row: int, amount: int, first: int) -> No
     nodes[node, place] = left
 
 
-@helper(inline="always")
+@helper
 def _find(nodes: np.ndarray, new: int, slots: np.ndarray) -> int:
     """The first node equal to node `new`, by a hash table that holds each node's number plus one."""
     code = 0

@@ -149,7 +149,7 @@ def join(
     return doubted
 
 
-@helper(inline="always")
+@helper
 def _cost(edges: Array, e: int, cell_costs: Array) -> int:
     return cell_costs[edges[e, CELL]] + cell_costs[edges[e, FORCED_CELL]]
 
@@ -162,8 +162,10 @@ def _combine(a: int, b: int, multiplies: bool, m: Modulus) -> int:
 @helper
 def _sink(heap: Array, size: int, place: int) -> None:
     cost, e, path = heap[place, 0], heap[place, 1], heap[place, 2]
-    while (child := 2 * place + 1) < size:
-        child += child + 1 < size and heap[child + 1, 0] < heap[child, 0]
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        if child + 1 < size and heap[child + 1, 0] < heap[child, 0]:
+            child += 1
         if heap[child, 0] >= cost:
             break
         heap[place, 0], heap[place, 1], heap[place, 2] = heap[child, 0], heap[child, 1], heap[child, 2]

@@ -15,7 +15,7 @@ import numpy as np
 from flint import arb, ctx, fmpz
 
 from exact.fibers.independence.budget import Budget
-from exact.fibers.independence.network import Cells, arranged
+from exact.fibers.independence.network import Cells, arranged, forced_counts
 from exact.fibers.statistics import margins
 from exact.jit import helper, kernel
 from exact.linalg.modular import Modulus, chinese_remainder, modulus, mont_mul, primes_past, to_mont
@@ -41,7 +41,7 @@ class Score(abc.ABC):
         row_order, column_order, transposed = arranged(*margins(table))
         table = (table.T if transposed else table)[row_order][:, column_order].astype(object)
         self.rows, self.columns = margins(table)
-        self.forced = np.maximum(0, np.add.outer(table.sum(axis=1), table.sum(axis=0)) - table.sum())
+        self.forced = forced_counts(self.rows, self.columns)
         self.free = table - self.forced
         self.cells = Cells(*margins(self.free), [self._kind(i) for i in range(len(table))], budget)
         budget.spend(3000 * len(self.cells.costs))

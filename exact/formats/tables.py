@@ -1,0 +1,143 @@
+"""Contingency tables as people save them: with labels, a title, and a row and column of totals."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from exact.display import brief
+from exact.errors import InputError
+from exact.formats.delimited import Grid, Row, parse_grid
+from exact.formats.files import FilePath, naming, read_text
+from exact.numbers import integer, integer_array, is_number, rational
+
+_TOTAL = re.compile(
+    r"[\W_]*((grand|row|col|column|marginal|overall)[\W_]*)?"
+    r"(totals?|tot|sums?|all|overall|margins?|marginals?|σ|∑|totale|totaal|totaux|suma|summe|gesamt|insgesamt)"
+    r"[\W_]*(\(?n\)?|counts?|rows?|columns?)?[\W_]*",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r"[<>≤≥]=?\s*[\d.]+|[\d.]+\s*(\+|[-–]\s*[\d.]+)")
+
+
+@dataclass(frozen=True)
+class LabelledTable:
+    """The counts of a file, with its row and column labels if it has them."""
+
+    counts: np.ndarray
+    rows: list[str] | None
+    columns: list[str] | None
+
+
+def read_table(path: FilePath) -> np.ndarray:
+    """The counts of a two-way table in a CSV, TSV or space-separated file.
+
+    A row or column labelled "Total", "Sum", "All" or the like is checked against the counts, and dropped.
+    """
+    return read_labelled_table(path).counts
+
+
+def read_labelled_table(path: FilePath) -> LabelledTable:
+    """`read_table`, keeping the labels."""
+    with naming(path):
+        grid = _with_row_labels(_with_column_labels(parse_grid(read_text(path))))
+        height, width = len(grid.rows), len(grid.rows[0].cells)
+        total_row, total_column = _total(grid.row_labels, "rows"), _total(grid.column_labels, "columns")
+        if total_row is not None and total_column is not None and not grid.rows[total_row].cells[total_column]:
+            grid.rows[total_row].cells[total_column] = "0"
+            skipped = (total_row, total_column)
+        else:
+            skipped = None
+        cells = np.array(grid.numbers(_count), dtype=object).reshape(height, width)
+        rows, columns = [i for i in range(height) if i != total_row], [j for j in range(width) if j != total_column]
+        if not rows or not columns:
+            raise InputError("the table has no counts, apart from totals")
+
+        for i, j in np.ndindex(height, width):
+            if (i == total_row or j == total_column) and (i, j) != skipped:
+                added = cells[np.ix_(rows if i == total_row else [i], columns if j == total_column else [j])].sum()
+                if added != cells[i, j]:
+                    raise InputError(
+                        f"{grid.place(i, j)} gives the total {brief(cells[i, j])}, but the counts sum to {brief(added)}"
+                    )
+        counts = cells[np.ix_(rows, columns)]
+        _refuse_unlabelled_totals(counts, grid, total_row is not None, total_column is not None)
+        return LabelledTable(integer_array(counts), _pick(grid.row_labels, rows), _pick(grid.column_labels, columns))
+
+
+def _count(cell: str, place: str) -> int:
+    if cell.endswith("%"):
+        raise InputError(f"{place} is a percentage, not a count: {brief(cell)}")
+    if re.fullmatch(r"[1-9]\d{0,2}\.000", cell):
+        raise InputError(f"{place}: {cell} could be a decimal or thousands; save counts as plain integers")
+    if (count := integer(cell, place)) < 0:
+        raise InputError(f"{place} is a negative count: {brief(count)}")
+    return count
+
+
+def _total(labels: list[str] | None, kind: str) -> int | None:
+    """The position of the one label that announces totals."""
+    found = [k for k, label in enumerate(labels or []) if _TOTAL.fullmatch(label)]
+    if len(found) > 1:
+        raise InputError(f"{len(found)} {kind} are labelled as totals; keep one at most")
+    return found[0] if found else None
+
+
+def _pick(labels: list[str] | None, kept: list[int]) -> list[str] | None:
+    return None if labels is None else [labels[k] for k in kept]
+
+
+def _with_column_labels(grid: Grid) -> Grid:
+    """Take off a first row like `rating,1,2,3+,Total`, which names the columns although it has numbers."""
+    if grid.column_labels is not None or len(grid.rows) < 2:
+        return grid
+    first, corner = grid.rows[0], grid.row_labels[0] if grid.row_labels else ""
+    if _names_categories(first.cells) or "\\" in corner:
+        return Grid(grid.rows[1:], grid.row_labels and grid.row_labels[1:], first.cells)
+    if grid.row_labels and len(grid.rows) > 2 and _is_scale(first.cells):
+        raise InputError(
+            f"line {first.line} could be column labels or counts; "
+            "empty its first cell if they are labels, or else put a row of labels above it"
+        )
+    return grid
+
+
+def _with_row_labels(grid: Grid) -> Grid:
+    """Take off a first column like `1, 2, 3+, Total`, which names the rows although it has numbers."""
+    if grid.row_labels is not None or len(grid.rows[0].cells) < 2:
+        return grid
+    first, names = [row.cells[0] for row in grid.rows], grid.column_labels
+    if _names_categories(first) or (names and "\\" in names[0]):
+        return Grid([Row(row.line, row.cells[1:]) for row in grid.rows], first, names and names[1:])
+    if names and len(names) > 2 and _is_scale(first):
+        raise InputError(
+            f"column {brief(names[0])!r} could be row labels or counts; "
+            "empty its heading if they are labels, or else put a column of labels before it"
+        )
+    return grid
+
+
+def _names_categories(cells: list[str]) -> bool:
+    return any(_TOTAL.fullmatch(cell) or _RANGE.fullmatch(cell) for cell in cells)
+
+
+def _is_scale(cells: list[str]) -> bool:
+    """Whether these numbers look like levels or years: they rise evenly, and two alone start at 0, 1 or a year."""
+    if len(cells) < 2 or not all(map(is_number, cells)):
+        return False
+    values = [rational(cell) for cell in cells]
+    steps = set(np.diff(np.array(values)))
+    if len(values) == 2:
+        return steps == {1} and (values[0] in (0, 1) or 1900 <= values[0] <= 2100)
+    return len(steps) == 1 and min(steps) > 0
+
+
+def _refuse_unlabelled_totals(counts: np.ndarray, grid: Grid, had_row: bool, had_column: bool) -> None:
+    """Totals on both sides are no accident. Where a label is missing, they may be neither dropped nor kept."""
+    row = not grid.row_labels or not grid.row_labels[-1]
+    row = row and not had_row and len(counts) > 2 and (counts[:-1].sum(axis=0) == counts[-1]).all()
+    column = not grid.column_labels or not grid.column_labels[-1]
+    column = column and not had_column and len(counts.T) > 2 and (counts.T[:-1].sum(axis=0) == counts.T[-1]).all()
+    if counts.any() and (row or column) and (row or had_row) and (column or had_column):
+        which = " and ".join(name for name, found in (("row", row), ("column", column)) if found)
+        raise InputError(f"the last {which} could be totals or counts; add labels, with 'Total' for totals")
