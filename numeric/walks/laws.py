@@ -52,14 +52,27 @@ class FiniteLaw:
 
 
 class Independent(Walk):
-    """The walk whose every step is a new draw: `draw(size, rng)` gives so many points, at `cost` ns each."""
+    """The walk whose every step is a new draw: `draw(size, rng)` gives so many points, at `cost` ns each.
+
+    `checked` turns a user's points into an array, and refuses those outside the target.
+    """
 
     method = "exact"
 
     def __init__(
-        self, draw: Callable[[int, np.random.Generator], np.ndarray], dtype: Any, shape: tuple[int, ...], cost: float
+        self,
+        draw: Callable[[int, np.random.Generator], np.ndarray],
+        dtype: Any,
+        shape: tuple[int, ...],
+        cost: float,
+        checked: Callable[[Any], Any] = list,
     ) -> None:
-        self.draw, self.dtype, self.shape, self.cost = draw, dtype, shape, cost
+        self.draw, self.dtype, self.shape, self.cost, self.checked = draw, dtype, shape, cost, checked
+
+    @staticmethod
+    def constant(point: np.ndarray, checked: Callable[[Any], Any]) -> "Independent":
+        """The walk on a target that is one point."""
+        return Independent(lambda size, _: np.tile(point, (size, 1)), point.dtype, point.shape, 10, checked)
 
     def schedule(self) -> tuple[int, int]:
         return 1, 1
@@ -68,10 +81,8 @@ class Independent(Walk):
         return np.asarray(self.draw(chains, rng), self.dtype)
 
     def encode(self, points: Any, rng: np.random.Generator) -> np.ndarray:
-        states = np.empty((len(points), *self.shape), self.dtype)
-        for i, point in enumerate(points):
-            states[i] = point
-        return states
+        points = self.checked(points)
+        return np.array(points, self.dtype) if self.shape else np.fromiter(points, self.dtype, len(points))
 
     def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> None:
         if thin:

@@ -12,7 +12,7 @@ import exact
 from exact.errors import InputError, refuse_past
 from exact.numbers import integer
 from numeric.walks.streams import Seed, generator
-from numeric.walks.walk import Walk, drive
+from numeric.walks.walk import Walk, drive, one_blas_thread
 
 Step = Callable[[Any, int, Seed], np.ndarray]
 
@@ -113,9 +113,10 @@ def batched(step: Callable[[Any, np.random.Generator], Any]) -> Step:
 def walk_on(target: Any, method: str = "auto", **options: Any) -> Walk:
     """The walk that `method` names on this target. Only the code for its kind of target is loaded."""
     if isinstance(target, exact.Polytope):
-        from numeric.walks.polytopes import polytope_walk
+        from numeric.walks.polytopes.methods import polytope_walk
 
-        return polytope_walk(target, method, **options)
+        with one_blas_thread():
+            return polytope_walk(target, method, **options)
     from exact.chains import Chain
 
     if isinstance(target, Chain):

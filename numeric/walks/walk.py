@@ -4,12 +4,16 @@ A *point* is what users see: a label, or a vector in the target's coordinates. A
 chain, in whatever form suits its step. The states of all chains are the rows of one array.
 """
 
+import functools
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from exact.parallel import parallel_map
 from exact.progress import progress
@@ -59,6 +63,17 @@ class Walk(ABC):
         return start if self.shape and np.ndim(np.array(start, dtype=object)) == 2 else [start] * chains
 
 
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Keep BLAS on one thread. With more it may add in another order, and a walk magnifies the last bit."""
+    return _thread_pools("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
+
+
+@functools.cache
+def _thread_pools(_with_scipy: bool) -> ThreadpoolController:
+    """The libraries now loaded. SciPy brings a BLAS of its own."""
+    return ThreadpoolController()
+
+
 def drive(
     walk: Walk, states: np.ndarray, draws: int, burn_in: int, thin: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, Tally]:
@@ -75,7 +90,7 @@ def drive(
     groups = [slice(first, first + together) for first in range(0, chains, together)]
     running = [_run(walk, states[group], streams[group], burn_in, thin, out[group]) for group in groups]
     accepted = proposed = 0
-    with progress("Sampling", chains * steps) as advance:
+    with one_blas_thread(), progress("Sampling", chains * steps) as advance:
 
         def resume(run: Iterator[int]) -> Tally | None:
             """Run one chunk, and give the tally if that was the last."""
