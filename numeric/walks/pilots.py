@@ -28,11 +28,11 @@ class Pilot:
         return points
 
     def decorrelation(self, features: Callable[[np.ndarray], np.ndarray], most: float, draws: int = 256) -> int | None:
-        """The steps after which no feature, or square of one, is much correlated. None if that is past `most`."""
+        """The steps after which no feature, or its distance from its mean, is much correlated. None if that is past `most`."""
         thin = 1
         while thin <= most:
             values = _standardised(features(self.run(draws, thin)))
-            values = np.concatenate([values, _standardised(values**2)], axis=2)
+            values = np.concatenate([values, _standardised(abs(values))], axis=2)
             noise = math.sqrt(math.log(values.shape[2] + 1) / (4 * draws))  # half of what the largest gains by chance
             worst = [_largest_correlation(values, lag) - noise for lag in (1, 2, 3)]
             if values.size and min(worst) <= CORRELATION:
