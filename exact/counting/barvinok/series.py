@@ -1,0 +1,198 @@
+"""The Laurent series in τ of the sum of exp(τ λ·y) over the lattice points y of a cone of small index.
+
+The cone is x ≥ `corner` in its own coordinates, and λ·y is `offset` + `rates`·x. Entry n of `laurent` belongs to
+τ^(n - d). All residues are in Montgomery form.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from exact.counting.barvinok.fields import POWER, SLOPES, VALUE, Field, invert_all
+from exact.jit import helper
+from exact.linalg.modular import Modulus, mod_add, mont_mul, to_mont
+
+
+class Scratch(NamedTuple):
+    """Room for one cone's series."""
+
+    group: np.ndarray  # a column for each element of the cone's finite group
+    generator: np.ndarray
+    powers: np.ndarray  # row n has the rates to the power n + 1
+    inverses: np.ndarray  # of the rates
+    slopes: np.ndarray
+    series: np.ndarray
+    sums: np.ndarray
+    high: np.ndarray
+    low: np.ndarray
+
+
+@helper
+def scratch(d: int, terms: int, largest_index: int) -> Scratch:
+    """Allocate for cones of dimension d."""
+    vectors, lines, halves = (
+        np.empty((2, d), np.int64),
+        np.empty((3, terms), np.int64),
+        np.empty((2, largest_index), np.int64),
+    )
+    group, powers = np.empty((d, largest_index), np.int64), np.empty((terms, d), np.int64)
+    return Scratch(group, vectors[0], powers, vectors[1], lines[0], lines[1], lines[2], halves[0], halves[1])
+
+
+@helper(_nrt=False, error_model="numpy")
+def list_group(lattice: np.ndarray, index: int, group: np.ndarray, generator: np.ndarray) -> None:
+    """List the `index` residues of the row lattice modulo `index`. An echelon form is made in place on the way."""
+    d, size = len(lattice), 1
+    for j in range(d):
+        group[j, 0] = 0
+    for column in range(d):
+        if size == index:
+            return
+        for j in range(d):
+            generator[j] = 0
+        pivot = index
+        for r in range(d):
+            if pivot == 1 and size == 1:  # the group is cyclic
+                break
+            entry = lattice[r, column] % index
+            if entry:
+                divisor, u, v = _extended_gcd(pivot, entry)
+                keep, take = pivot // divisor, entry // divisor
+                for j in range(column, d):
+                    x, y = generator[j], lattice[r, j] % index
+                    generator[j], lattice[r, j] = (u * x + v * y) % index, keep * y - take * x
+                pivot = divisor
+        whole = size * (index // pivot)
+        for j in range(d):
+            filled, step = size, generator[j]
+            while filled < whole:  # each pass doubles the multiples of the generator
+                source, target = group[j, : min(filled, whole - filled)], group[j, filled:]
+                for e in range(len(source)):
+                    x = source[e] + step
+                    target[e] = x - index if x >= index else x
+                filled, step = 2 * filled, 2 * step - index if 2 * step >= index else 2 * step
+        size = whole
+
+
+@helper(_nrt=False, error_model="numpy")
+def add_primal(
+    laurent: np.ndarray,
+    sign: int,
+    index: int,
+    corner: np.ndarray,
+    rates: np.ndarray,
+    offset: int,
+    field: Field,
+    s: Scratch,
+) -> bool:
+    """Add the sum over the cone's parallelepiped, divided by 1 - exp(τ λ·edge) for each edge. False if λ·edge = 0."""
+    m, d, terms = field.modulus, len(rates), len(laurent)
+    high, low, scale = s.high[:index], s.low[:index], to_mont(index, m)
+    for e in range(index):
+        high[e] = low[e] = 0
+    for i in range(d):  # small x times half a word cannot overflow, so the reduction waits for the whole sum
+        offset = mod_add(offset, mont_mul(to_mont(corner[i], m), rates[i], m), m)
+        shift, top, bottom, coordinates = corner[i] % index, rates[i] >> 31, rates[i] & 0x7FFFFFFF, s.group[i]
+        for e in range(index):
+            x = coordinates[e] - shift
+            x = (x + index if x < 0 else x) & 0x7FFFFFFF
+            high[e] += x * (top & 0x7FFFFFFF)
+            low[e] += x * bottom
+        rates[i] = mont_mul(rates[i], scale, m)
+    half_word = to_mont(1 << 31, m)
+    for e in range(index):
+        high[e] = mod_add(mont_mul(high[e], half_word, m), low[e], m)
+        low[e] = m.one
+    s.sums[0], factor = scale, m.one
+    for n in range(1, terms):
+        total = 0
+        for e in range(index):
+            low[e] = mont_mul(low[e], high[e], m)
+            total = mod_add(total, low[e], m)
+        factor = mont_mul(factor, field.reciprocals[n], m)
+        s.sums[n] = mont_mul(total, factor, m)
+    weight = mont_mul(_prepare(rates, s, m), to_mont(-sign if d % 2 else sign, m), m)
+    _exponential(terms, 0, 0, offset, field, s)
+    for n in range(terms):
+        total = 0
+        for k in range(n + 1):
+            total = mod_add(total, mont_mul(s.sums[k], s.series[n - k], m), m)
+        laurent[n] = mod_add(laurent[n], mont_mul(total, weight, m), m)
+    return weight != 0
+
+
+@helper(_nrt=False, error_model="numpy")
+def add_dual(
+    laurent: np.ndarray,
+    sign: int,
+    index: int,
+    corner: np.ndarray,
+    rates: np.ndarray,
+    offset: int,
+    field: Field,
+    s: Scratch,
+) -> bool:
+    """Add the series of the whole orthant, averaged over the characters that pick out the lattice."""
+    m, roots, start, d = field.modulus, field.roots, field.starts[index], len(rates)
+    if _prepare(rates, s, m) == 0:
+        return False
+    share = mont_mul(to_mont(sign, m), roots[start, VALUE], m)
+    phases, weights = s.high[:index], s.low[:index]
+    for e in range(index):
+        phases[e], weights[e] = 0, share
+    for i in range(d):
+        offset = mod_add(offset, mont_mul(to_mont(corner[i], m), rates[i], m), m)
+        shift, residue, characters = corner[i] % index, m.p - s.inverses[i], s.group[i]
+        for e in range(index):
+            k = characters[e]
+            phases[e] += k * shift
+            weights[e] = mont_mul(weights[e], roots[start + k, VALUE] if k else residue, m)
+    for e in range(index):
+        weight, first = mont_mul(weights[e], roots[start + phases[e] % index, POWER], m), d
+        for i in range(d):
+            first -= s.group[i, e] == 0  # each trivial factor is a pole
+        if len(laurent) - first == 1:
+            laurent[first] = mod_add(laurent[first], weight, m)
+            continue
+        _exponential(len(laurent) - first, start, e, offset, field, s)
+        for n in range(first, len(laurent)):
+            laurent[n] = mod_add(laurent[n], mont_mul(weight, s.series[n - first], m), m)
+    return True
+
+
+@helper(_nrt=False)
+def _prepare(rates: np.ndarray, s: Scratch, m: Modulus) -> int:
+    """Fill in the rates' powers and inverses, and return the inverse of their product."""
+    for i in range(len(rates)):
+        s.powers[0, i] = rates[i]
+    for n in range(1, len(s.powers) - 1):
+        for i in range(len(rates)):
+            s.powers[n, i] = mont_mul(s.powers[n - 1, i], rates[i], m)
+    return invert_all(rates, s.inverses, m)
+
+
+@helper(_nrt=False)
+def _exponential(terms: int, start: int, element: int, offset: int, field: Field, s: Scratch) -> None:
+    """The product of one character's d factors, scaled to start at 1, from the sum of their logarithmic slopes."""
+    m, roots = field.modulus, field.roots
+    s.series[0] = m.one
+    for n in range(terms - 1):
+        slope = offset if n == 0 else 0
+        for i in range(len(s.inverses)):
+            coefficient = roots[start + s.group[i, element], SLOPES + n]
+            if coefficient:
+                slope = mod_add(slope, mont_mul(coefficient, s.powers[n, i], m), m)
+        s.slopes[n], total = slope, 0
+        for k in range(n, -1, -1):
+            if s.slopes[k]:
+                total = mod_add(total, mont_mul(s.slopes[k], s.series[n - k], m), m)
+        s.series[n + 1] = mont_mul(total, field.reciprocals[n + 1], m)
+
+
+@helper(error_model="numpy")
+def _extended_gcd(a: int, b: int) -> tuple[int, int, int]:
+    u, v, next_u, next_v = 1, 0, 0, 1
+    while b:
+        q = a // b
+        a, b, u, next_u, v, next_v = b, a - q * b, next_u, u - q * next_u, next_v, v - q * next_v
+    return a, u, v

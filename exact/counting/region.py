@@ -1,0 +1,235 @@
+"""The integer points of a bounded, full-dimensional system, and the choice of method for each question about them."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from exact.counting.barvinok import ConeSum
+from exact.counting.bounds import extents, float_rows, fresh_bases, setup_steps
+from exact.counting.chart import rounded_down
+from exact.counting.frames import choose_frame, components, inverse
+from exact.counting.planning import ConeSearch
+from exact.counting.scanning import WIDEST, Scanner, lengths, points_at
+from exact.counting.slicing import points_by_counting
+from exact.errors import refuse_past
+from exact.linalg.dense import product
+from exact.numbers import integer_array, object_array
+from exact.polytopes import Polytope
+from exact.polytopes.pivoting import feasible_bases
+from exact.polytopes.simplex import maximize
+
+STEP_LIMIT = 10**13
+"""The most work taken on by default. A step is about a nanosecond, so this is some hours."""
+
+_QUICK_SCAN = 4e6
+_BLOCK = 2**16
+
+
+class Region:
+    """The integer z with A z ≤ b. No row is zero, and `inside`, a point near the origin, meets every row strictly.
+
+    `points` gives rows (t, t·z) with the same convex hull, where the polytope was made from points.
+    """
+
+    def __init__(
+        self, A: np.ndarray, b: np.ndarray, inside: Sequence[Fraction], points: Callable[[], np.ndarray] | None = None
+    ) -> None:
+        self.A, self.b, self.inside, self.dimension = A, b, inside, len(inside)
+        self._search = ConeSearch(A, b, inside, points)
+        self._count: int | None = None
+
+    @staticmethod
+    def of(polytope: Polytope) -> tuple["Region", np.ndarray]:
+        """A polytope in a good frame, and that frame's rows: the chart's y is rows[0] + z @ rows[1:]."""
+        chart = polytope.chart
+        if chart.dimension == 0:
+            return Region(chart.A, chart.b, []), np.zeros((1, 0), np.int64)
+        frame, inside = choose_frame(chart)
+        images = product(chart.A, frame.T)
+
+        def points() -> np.ndarray:
+            homogeneous = np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1)
+            return product(chart.lower_rows(polytope.generators), inverse(homogeneous))
+
+        b = integer_array(object_array(chart.b) - images[:, 0])
+        return Region(
+            integer_array(images[:, 1:]),
+            b,
+            inside,
+            points if getattr(polytope, "generators", None) is not None else None,
+        ), frame
+
+    def count(self, limit: int) -> int:
+        """The number of points."""
+        if self._count is None:
+            self._count = int(self.power_sums(0, limit)[0, 0])
+        return self._count
+
+    def power_sums(self, degree: int, limit: int) -> np.ndarray:
+        """A matrix that holds, up to this degree, the entries of the sum of (1, z)ᵀ(1, z)."""
+        d = self.dimension
+        if d == 0 or len(self._factors) > 1:
+            return self._sums_of_factors(degree, limit)
+        low, high = self._box
+        if d == 1:
+            n, twice = high[0] - low[0] + 1, high[0] + low[0]
+            return np.array([[n, n * twice // 2], [n * twice // 2, n * (3 * twice**2 + n * n - 1) // 12]], object)
+        bound = self._most_points(1) * max(1, *high, *(-x for x in low)) ** degree
+        passes = math.comb(d + degree, d) * (bound.bit_length() // 61 + 1)
+        scan = self._scan_steps * (4 if degree else 1)
+        if scan > _QUICK_SCAN and (cones := self._search.within(min(scan, limit) / passes)):
+            return cones.power_sums(degree, bound)
+        self._refuse_past(limit, scan, passes)
+        return self._scanner.power_sums(degree)
+
+    def denominator(self, limit: int) -> int:
+        """The least t for which t times every vertex is an integer point."""
+        return math.lcm(*(factor._cones(limit, 1).denominator for factor in self._factors))
+
+    def dilation_counts(self, dilations: range, limit: int) -> list[int]:
+        """The number of points in each multiple of the region. The step must be a multiple of the denominator."""
+        counts = [1] * len(dilations)
+        for factor in self._factors:
+            bound = factor._most_points(dilations[-1])
+            found = factor._cones(limit, bound.bit_length() // 61 + 1).dilation_counts(dilations, bound)
+            counts = [x * y for x, y in zip(counts, found)]
+        return counts
+
+    def blocks(self, limit: int) -> Iterator[np.ndarray]:
+        """All points in lexicographic order, as arrays: small ones first, and none empty."""
+        size = 16
+        if self._is_narrow:
+            for runs in self._scanner.runs():
+                start, total = 0, int(lengths(runs).sum())
+                while start < total:
+                    yield points_at(runs, np.arange(start, min(start + size, total)))
+                    start, size = start + size, min(4 * size, _BLOCK)
+            return
+        start, total = 0, self.count(limit)
+        while start < total:
+            yield self.unrank(integer_array(range(start, min(start + size, total))), limit)
+            start, size = start + size, min(4 * size, _BLOCK)
+
+    def unrank(self, ranks: np.ndarray, limit: int) -> np.ndarray:
+        """The points at these increasing positions of the lexicographic order."""
+        if self.dimension == 0 or len(self._factors) > 1:
+            columns = [np.empty((len(ranks), 0), np.int64)]
+            for factor in reversed(self._factors):
+                size = integer_array([factor.count(limit)])
+                digits, back = np.unique(ranks % size, return_inverse=True)
+                columns.insert(0, factor.unrank(integer_array(digits), limit)[back])
+                ranks = ranks // size
+            return integer_array(np.hstack(columns))
+        if self.dimension == 1:
+            return integer_array(object_array(ranks) + self._box[0][0])[:, None]
+        count, scan = self.count(limit), self._scan_steps
+        passes = (len(ranks) + 10) * (count.bit_length() // 61 + 1) * max(1, count.bit_length() / self.dimension)
+        if scan > _QUICK_SCAN * self.dimension and self._search.within(min(scan, limit) / passes):
+            return points_by_counting(*self._system, self._padded_bases, count, ranks)
+        self._refuse_past(limit, scan, passes)
+        found, passed, ranks = [], 0, integer_array(ranks)
+        for runs in self._scanner.runs():
+            size = int(lengths(runs).sum())
+            start, end = np.searchsorted(ranks, [passed, passed + size])
+            found.append(points_at(runs, ranks[start:end] - passed))
+            passed += size
+            if end == len(ranks):
+                break
+        return np.concatenate(found)
+
+    def some_point(self, limit: int) -> np.ndarray | None:
+        """One point as a row, or None if there is none."""
+        if (self.b >= 0).all():
+            return np.zeros((1, self.dimension), np.int64)
+        if len(self._factors) > 1:
+            parts = [part for factor in self._factors if (part := factor.some_point(limit)) is not None]
+            return np.hstack(parts) if len(parts) == len(self._factors) else None
+        if self._is_narrow:  # a search that has found nothing after some blocks may be lost in an empty region
+            for runs, _ in zip(self._scanner.runs(), range(20)):
+                if len(runs):
+                    return runs[:1, :-1]
+        return self.unrank(np.zeros(1, np.int64), limit) if self.count(limit) else None
+
+    @cached_property
+    def _factors(self) -> list["Region"]:
+        """The regions whose product this is. The frame has put the coordinates of each side by side."""
+        groups = components(self.A) if self.dimension else []
+        if len(groups) == 1:
+            return [self]
+        rows = [self.A[:, group].any(axis=1) for group in groups]
+        return [
+            Region(self.A[r][:, group], self.b[r], [self.inside[j] for j in group]) for r, group in zip(rows, groups)
+        ]
+
+    def _sums_of_factors(self, degree: int, limit: int) -> np.ndarray:
+        counts = [factor.count(limit) for factor in self._factors]
+        total = math.prod(counts)
+        if degree == 0 or total == 0 or not counts:
+            return np.full((1, 1) if degree == 0 else (self.dimension + 1,) * 2, total, object)
+        parts = [factor.power_sums(degree, limit) * (total // n) for factor, n in zip(self._factors, counts)]
+        top = np.concatenate([np.array([total], object), *(part[0, 1:] for part in parts)])
+        sums, start = np.outer(top, top) // total, 1
+        for part in parts if degree == 2 else ():
+            end = start + len(part) - 1
+            sums[start:end, start:end], start = part[1:, 1:], end
+        return sums
+
+    @cached_property
+    def _extents(self) -> list[Fraction]:
+        """Upper bounds on z_0, -z_0, z_1, -z_1, ... over the real polytope, exact in dimension 1."""
+        d = self.dimension
+        low, high = [-WIDEST] * d, [WIDEST] * d
+        for _ in range(2 if d > 1 else 0):  # the first box is a guess, proved if the polytope stays off its walls
+            rows = float_rows(self.A, self.b, low, high)
+            found = extents.sized(setup_steps(rows))(rows, fresh_bases(rows))
+            if found.max() >= WIDEST:
+                break
+            low, high = [-math.ceil(x) for x in found[1::2]], [math.ceil(x) for x in found[::2]]
+        else:
+            if d > 1:
+                return [Fraction(x) for x in found]
+        objectives = ((j, sign, [sign * (k == j) for k in range(d)]) for j in range(d) for sign in (1, -1))
+        return [sign * maximize(self.A, self.b, c, self.inside).point[j] for j, sign, c in objectives]
+
+    @cached_property
+    def _box(self) -> tuple[list[int], list[int]]:
+        return [-math.floor(x) for x in self._extents[1::2]], [math.floor(x) for x in self._extents[::2]]
+
+    def _most_points(self, dilation: int) -> int:
+        return math.prod(math.floor(dilation * (x + y)) + 1 for x, y in zip(self._extents[::2], self._extents[1::2]))
+
+    @cached_property
+    def _system(self) -> tuple[np.ndarray, np.ndarray]:
+        return rounded_down(self.A, self.b)
+
+    @property
+    def _is_narrow(self) -> bool:
+        return self.dimension > 0 and max(self._extents) < WIDEST
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return Scanner(*self._system, *self._box)
+
+    @property
+    def _scan_steps(self) -> float:
+        return self._scanner.steps if self._is_narrow else math.inf
+
+    @cached_property
+    def _padded_bases(self) -> np.ndarray:
+        A, b = self._system
+        return feasible_bases(integer_array(2 * object_array(A)), integer_array(2 * object_array(b) + 1))
+
+    def _cones(self, limit: int, passes: int) -> ConeSum:
+        cones = self._search.within(limit / passes)
+        if cones is None:
+            self._refuse_past(limit, math.inf, passes)
+        assert cones is not None
+        return cones
+
+    def _refuse_past(self, limit: int, scan: float, passes: float) -> None:
+        if scan > limit:
+            steps = max(int(min(scan, self._search.least_steps * passes, 1e300)), limit + 1)
+            refuse_past(limit, steps, "the lattice points need an estimated {} steps or more")
