@@ -16,7 +16,6 @@ from exact.counting.barvinok import ConeSum
 from exact.errors import LimitError
 from exact.numbers import integer_array, primitive
 from exact.polytopes import Polytope
-from exact.polytopes.pivoting import Bases, Section
 
 _MOST_ENTRIES = 2**27
 """Row numbers held at once, of bases or of simplices."""
@@ -31,7 +30,7 @@ class ConeSearch:
         self, A: np.ndarray, b: np.ndarray, inside: Sequence[Fraction], points: Callable[[], np.ndarray] | None
     ) -> None:
         self._A, self._b, self._inside, self._points = A, b, inside, points
-        self._runs: Iterator[Bases] | None = None
+        self._runs: Iterator | None = None
         self._bases: list[np.ndarray] = []
         self._found, self._steps_each, self._is_degenerate = 0, 0.0, points is not None
         self._by_bases: ConeSum | None = None
@@ -61,6 +60,8 @@ class ConeSearch:
         return min(options, key=lambda cones: cones.steps, default=None)
 
     def _find_more_bases(self) -> None:
+        from exact.polytopes.pivoting import Section
+
         self._runs = self._runs or Section.of_system(self._A, self._b, self._inside).bases()
         try:
             run = next(self._runs, None)

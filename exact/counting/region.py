@@ -18,7 +18,6 @@ from exact.errors import refuse_past
 from exact.linalg.dense import product
 from exact.numbers import integer_array, object_array
 from exact.polytopes import Polytope
-from exact.polytopes.pivoting import feasible_bases
 from exact.polytopes.simplex import maximize
 
 STEP_LIMIT = 10**13
@@ -219,6 +218,8 @@ class Region:
 
     @cached_property
     def _padded_bases(self) -> np.ndarray:
+        from exact.polytopes.pivoting import feasible_bases
+
         A, b = self._system
         return feasible_bases(integer_array(2 * object_array(A)), integer_array(2 * object_array(b) + 1))
 
