@@ -1,0 +1,83 @@
+"""Lattice points too many to list: membership for whole arrays, and regions that need no count.
+
+A uniform lattice point is uniform among the points on its line in any fixed lattice direction. With a random
+fraction added, its place among them is uniform on [0, 1].
+"""
+
+import zlib
+from typing import Any
+
+import numpy as np
+
+from exact.counting import LatticePoints
+from exact.linalg.dense import product, to_array, to_fmpz_mat
+from exact.numbers import integer_array
+from numeric.checks.polytopes import CHORD_BANDS, CHORD_CUTS, chord_axes, chord_ends
+from numeric.checks.regions import OWN_SEED, Draws, Space, direction_name, require, uniform_regions
+from numeric.checks.states import read_integers
+
+
+class Lattice:
+    """Reads draws of these lattice points. The point with coordinates y is `origin + y @ basis`."""
+
+    def __init__(self, points: LatticePoints) -> None:
+        self.origin, self.basis = integer_array(points.chart.origin), points.chart.basis
+        self.A, self.b = points.chart.system
+        self.shape = getattr(points, "shape", None)
+        basis = to_fmpz_mat(self.basis)
+        echelon = to_array(basis.rref()[0])
+        self.free = (echelon != 0).argmax(axis=1)  # columns that determine the rest
+        inverse, denominator = to_fmpz_mat(self.basis[:, self.free]).inv().numer_denom()
+        self.inverse, self.denominator = to_array(inverse), int(denominator)
+
+    def read(self, draws: Any) -> np.ndarray:
+        given = read_integers(draws, len(self.origin), self.shape)
+        points = Draws(given).flat
+        y = self.coordinates(points)
+        on_lattice = (_affine(self.origin, y, self.basis) == points).all(axis=1)
+        require(on_lattice, given, "is outside the target: it breaks an equation or is off the lattice")
+        require((self.slacks(y) >= 0).all(axis=1), given, "is outside the target: it breaks an inequality")
+        return given
+
+    def coordinates(self, points: np.ndarray) -> np.ndarray:
+        shift = product(-self.origin[None, self.free], self.inverse)[0]
+        return integer_array(_affine(shift, points[:, self.free], self.inverse) // self.denominator)
+
+    def slacks(self, y: np.ndarray) -> np.ndarray:
+        return _affine(self.b, y, -self.A.T)
+
+
+class LineSpace(Space):
+    """The uniform law on lattice points, seen along the lines of a reduced basis."""
+
+    def __init__(self, target: LatticePoints) -> None:
+        super().__init__(target)
+        self.lattice = Lattice(target)
+        axes = chord_axes(len(self.lattice.basis), np.random.default_rng(OWN_SEED))
+        self.rates = product(axes, self.lattice.A.T).astype(float)
+        self.regions = []
+        for k, direction in enumerate(product(axes, self.lattice.basis)):
+            line = f"on the line along {direction_name(direction)}"
+            self.regions += uniform_regions(f"position {line}", k, CHORD_CUTS, CHORD_BANDS)
+            self.regions += uniform_regions(f"position, even places first, {line}", len(axes) + k, (0.5,))
+
+    def read(self, draws: Any, rounding: float | None = 0) -> Draws:
+        return Draws(self.lattice.read(draws))
+
+    def features(self, points: np.ndarray, blur: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        slacks = self.coordinates(points)
+        behind, ahead = np.floor(chord_ends(slacks, self.rates))
+        count, odd = behind + ahead + 1, behind % 2
+        fractions = np.random.default_rng([OWN_SEED, zlib.crc32(slacks)]).random(behind.shape)
+        evens_first = (behind - odd) / 2 + odd * np.ceil(count / 2)
+        places = np.vstack([(behind + fractions) / count, (evens_first + fractions) / count])
+        alone = (count == 1).all(axis=0)  # such a point tells nothing, and the check must know that
+        return (np.where(alone, 0, places), np.where(alone, 1, places)) if alone.any() else (places, places)
+
+    def coordinates(self, points: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(self.lattice.slacks(self.lattice.coordinates(points)).T, dtype=float)
+
+
+def _affine(shift: np.ndarray, rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """shift + rows @ matrix, exactly."""
+    return product(np.column_stack([np.ones(len(rows), dtype=np.int64), rows]), np.vstack([shift, matrix]))

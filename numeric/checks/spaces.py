@@ -1,0 +1,62 @@
+"""Choosing how to see a target, from its kind and its size."""
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import exact
+from exact.branching import label
+from exact.display import brief
+from exact.errors import InputError, LimitError
+from exact.numbers import common_denominator, rational
+from numeric.checks.polytopes import PolytopeSpace
+from numeric.checks.regions import Space
+from numeric.checks.states import ListedSpace, SampledSpace, read_integers
+
+LISTED = 30_000
+"""The most lattice points whose law is worked out point by point."""
+
+
+def space_of(target: Any, for_crossings: bool = False, draw: Callable[..., Any] | None = None) -> Space:
+    """The regions for this target. Those `for_crossings` need no probabilities, and `draw` may supply their pilot."""
+    if isinstance(target, exact.Polytope):
+        return PolytopeSpace(target)
+    if isinstance(target, Mapping):
+        return ListedSpace(target, _normalised({label(x): rational(w, "a weight") for x, w in target.items()}))
+    from exact.chains import Chain
+
+    if isinstance(target, Chain):
+        try:
+            return ListedSpace(target, target.stationary())
+        except LimitError:
+            return SampledSpace(target, draw=draw)
+    return _lattice_space(target, for_crossings, draw)
+
+
+def _lattice_space(target: Any, for_crossings: bool, draw: Callable[..., Any] | None) -> Space:
+    from exact.counting import LatticePoints, WeightedPoints
+    from numeric.checks.lattices import Lattice, LineSpace
+
+    if not isinstance(target, LatticePoints | WeightedPoints):
+        kinds = "a chain, a Polytope, lattice points or a dict of weights"
+        raise InputError(f"the target must be {kinds}, not {brief(target)}")
+    points = target.points if isinstance(target, WeightedPoints) else target
+    listed = list(itertools.islice(points, LISTED + 1))
+    if not listed:
+        raise InputError("the target has no points")
+    if len(listed) <= LISTED:
+        law = dict.fromkeys(listed, Fraction(1, len(listed))) if target is points else target.law()
+        vectors = functools.partial(read_integers, dimension=len(listed[0]), shape=getattr(points, "shape", None))
+        return ListedSpace(target, law, vectors)
+    if target is points and not for_crossings:
+        return LineSpace(points)
+    return SampledSpace(target, Lattice(points).read, draw)
+
+
+def _normalised(weights: dict[Any, Fraction]) -> dict[Any, Fraction]:
+    numerators, _ = common_denominator(weights.values())
+    if min(numerators, default=0) < 0 or not (total := sum(numerators)):
+        raise InputError("the weights must be non-negative, and not all zero")
+    return {state: Fraction(weight, total) for state, weight in zip(weights, numerators)}
