@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from exact.linalg.smith.residues import balanced, combine, gather, modulus_for, normaliser, reduce, residues
+from exact.linalg.smith.residues import (
+    balanced,
+    combine,
+    gather,
+    normaliser,
+    reduce,
+    residues,
+    scale,
+    subtract_outer,
+)
 from exact.numbers import object_array
 
 
@@ -31,9 +40,9 @@ class Completion:
             for j, multiple in additions:
                 self._rows[:, i] += multiple * self._rows[:, j]
                 self._additions.append((i, j, multiple))
-            row = reduce(reduce(rest[k], modulus) * modulus_for(rest.dtype, normaliser(rest[k, i], modulus)), modulus)
+            row = scale(reduce(rest[k], modulus), normaliser(rest[k, i], modulus), modulus)
             rest = rest[:k]
-            rest -= np.outer(rest[:, i], row)
+            subtract_outer(rest, rest[:, i].copy(), row)
             self._rows[k], self._pivots[k] = balanced(row, modulus), i
             self._rows[k, i] = 1
 

@@ -4,13 +4,14 @@ import numpy as np
 
 from exact.linalg.smith.residues import (
     combine,
-    content,
+    fits_words,
     gather,
-    modulus_for,
+    gather_columns,
     normaliser,
-    primitive_combination,
     reduce,
     residues,
+    scale,
+    subtract_outer,
 )
 from exact.progress import progress
 
@@ -42,29 +43,25 @@ class Diagonalisation:
 
     def _eliminate(self, block: np.ndarray, rank: int) -> None:
         """Each pivot is a unit, once the content of the remaining block is divided out of it and of the modulus."""
-        modulus, rng = self.modulus, np.random.default_rng(0)
+        modulus = self.modulus
         with progress("Diagonalising", rank) as advance:
             for _ in range(rank):
-                column = reduce(block[:, 0], modulus)
-                if content(column, modulus) > 1:
-                    block = reduce(block, modulus)
-                    if (divisor := content(block, modulus)) == modulus:
-                        return
-                    if divisor > 1:
-                        modulus //= divisor
-                        block = residues(block // divisor, modulus)
-                    column = primitive_combination(block, modulus, rng)
+                column, divisor = gather_columns(block, modulus)
+                if divisor == modulus:
+                    return
+                if divisor > 1:
+                    modulus, column = modulus // divisor, column // divisor
+                    block[np.nonzero(block)] //= divisor
+                    if block.dtype.hasobject and fits_words(modulus, sum(block.shape)):
+                        block = residues(block, modulus)
+                        column = column.astype(block.dtype)
                 block[:, 0] = column
                 i, additions = gather(column, modulus)
                 pivot = combine(block, i, additions, modulus)
                 block[i] = block[0]
-                multipliers = reduce(block[1:, 0] * modulus_for(block.dtype, normaliser(pivot[0], modulus)), modulus)
+                multipliers = scale(block[1:, 0], normaliser(pivot[0], modulus), modulus)
                 block = block[1:, 1:]
-                active = np.flatnonzero(multipliers)
-                if 2 * len(active) < len(block):
-                    block[active] -= np.outer(multipliers[active], pivot[1:])
-                else:
-                    block -= np.outer(multipliers, pivot[1:])
+                subtract_outer(block, multipliers, pivot[1:])
                 self._steps.append((i, additions, multipliers))
                 self.diagonal.append(self.modulus // modulus)
                 advance()

@@ -1,18 +1,23 @@
 """The public questions: invariant factors, the Smith form with its transforms, and the cokernel."""
 
+import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from flint import fmpz
 
-from exact.errors import InputError
+from exact.display import brief
+from exact.errors import InputError, refuse_past
+from exact.linalg.dense import to_fmpz_mat
 from exact.linalg.smith.completion import Completion
-from exact.linalg.smith.frame import Frame
-from exact.linalg.smith.peeling import Peeling, Sparse
+from exact.linalg.smith.frame import Frame, solve
+from exact.linalg.smith.matrices import Matrix, multiply, read, to_dense
+from exact.linalg.smith.peeling import Peeling, peel
 from exact.linalg.smith.torsion import Torsion
 from exact.linalg.smith.transforms import dense_form
-from exact.numbers import integer, integer_matrix, object_array
+from exact.numbers import object_array
 
 MAX_ENTRIES = 50_000_000
 """The most entries in any dense matrix made on the way."""
@@ -28,12 +33,31 @@ class SmithForm:
     diagonal: list[int]
     left: np.ndarray
     right: np.ndarray
-    _matrix: Any = field()
+    _matrix: Matrix
 
     @property
     def rank(self) -> int:
         """The number of non-zero invariant factors."""
         return len(self.diagonal) - self.diagonal.count(0)
+
+    def verify(self) -> bool:
+        """Check the definition in exact arithmetic: the divisibility, the product and both determinants."""
+        matrix, diagonal = to_dense(self._matrix), self.diagonal
+        height, width = matrix.shape
+        if (*self.left.shape, *self.right.shape, len(diagonal)) != (height, height, width, width, min(height, width)):
+            return False
+        if any(s < 0 for s in diagonal) or any(t % s if s else t for s, t in itertools.pairwise(diagonal)):
+            return False
+        difference = multiply(multiply(matrix.T, self.left.T).T, self.right)
+        difference[np.diag_indices(len(diagonal))] -= object_array(diagonal)
+        if difference.any():
+            return False
+        if matrix.shape == (self.rank, self.rank):  # the three determinants multiply to that of the diagonal
+            return abs(to_fmpz_mat(matrix).det()) == math.prod(map(fmpz, diagonal))
+        return _is_unimodular(self.left) and _is_unimodular(self.right)
+
+    def __repr__(self) -> str:
+        return f"<SmithForm of a {len(self.left)} × {len(self.right)} matrix: diagonal {_runs(self.diagonal)}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +72,9 @@ class Cokernel:
     coordinates: np.ndarray
     generators: np.ndarray
 
+    def __repr__(self) -> str:
+        return f"<Cokernel with invariants {_runs(self.invariants)}>"
+
 
 def invariant_factors(A: Any, *, limit: int = MAX_ENTRIES) -> list[int]:
     """The diagonal of the Smith normal form: each entry divides the next, so zeros come last.
@@ -55,19 +82,29 @@ def invariant_factors(A: Any, *, limit: int = MAX_ENTRIES) -> list[int]:
     >>> invariant_factors([[0, 6], [9, 0]]), invariant_factors([[1, 2, 3], [2, 4, 6]])
     ([3, 18], [1, 0])
     """
-    matrix = _read(A)
-    peelings, frame = _peel(matrix, limit)
-    return _diagonal(matrix, peelings, Torsion(frame).factors)
+    matrix = read(A, limit)
+    peelings, core, bits = peel(matrix, limit)
+    present = core != 0
+    core = core[np.ix_(present.any(axis=1), present.any(axis=0))]
+    return _diagonal(matrix, peelings, Torsion(Frame(core, bits)).factors)
 
 
 def smith_form(A: Any, *, limit: int = MAX_ENTRIES) -> SmithForm:
-    """The Smith normal form of any integer matrix, with its transforms."""
-    matrix = _read(A)
-    peelings, frame = _peel(matrix, limit)
-    factors, left, right = dense_form(frame)
+    """The Smith normal form of any integer matrix, with transforms a few times as long as its largest minor at most.
+
+    >>> A = np.array([[2, 4, 4], [-6, 6, 12]])
+    >>> form = smith_form(A)
+    >>> (form.left @ A @ form.right).tolist(), form.verify()
+    ([[2, 0, 0], [0, 6, 0]], True)
+    """
+    matrix = read(A, limit)
+    refuse_past(limit, max(matrix.shape) ** 2, "a transform would have {} entries")
+    peelings, core, bits = peel(matrix, limit)
+    factors, left, right = dense_form(Frame(core, bits))
     for peeling in reversed(peelings):
         left, right = peeling.transforms(left, right)
-    return SmithForm(_diagonal(matrix, peelings, factors), left.astype(object), right.astype(object), matrix)
+    left, right = left.astype(object, copy=False), right.astype(object, copy=False)
+    return SmithForm(_diagonal(matrix, peelings, factors), left, right, matrix)
 
 
 def cokernel(A: Any, *, limit: int = MAX_ENTRIES) -> Cokernel:
@@ -77,10 +114,11 @@ def cokernel(A: Any, *, limit: int = MAX_ENTRIES) -> Cokernel:
     >>> group.invariants, (group.coordinates @ group.generators % 5).tolist()
     ([5], [[1]])
     """
-    matrix = _read(A)
+    matrix = read(A, limit)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError("the matrix must be square, not {} by {}".format(*matrix.shape))
-    peelings, frame = _peel(matrix, limit)
+    peelings, core, bits = peel(matrix, limit)
+    frame = Frame(core, bits)
     if frame.other_rows:
         size = matrix.shape[0]
         raise InputError(
@@ -97,36 +135,21 @@ def cokernel(A: Any, *, limit: int = MAX_ENTRIES) -> Cokernel:
     return Cokernel(invariants, coordinates, generators)
 
 
-def _read(A: Any) -> np.ndarray | Sparse:
-    if not hasattr(A, "tocoo"):
-        return integer_matrix(A, "A")
-    entries = A.tocoo(copy=True)
-    entries.sum_duplicates()
-    rows, columns = entries.row.tolist(), entries.col.tolist()
-    values = [
-        x if type(x) is int else integer(x, f"A[{i}][{j}]") for i, j, x in zip(rows, columns, entries.data.tolist())
-    ]
-    return Sparse.from_entries(A.shape, rows, columns, values)
-
-
-def _peel(matrix: np.ndarray | Sparse, limit: int) -> tuple[list[Peeling], Frame]:
-    """Remove unit pivots for as long as that makes the matrix smaller."""
-    peelings, bits = [], math.inf
-    while isinstance(matrix, Sparse) or 0 < 4 * np.count_nonzero(matrix) <= matrix.size:
-        sparse = matrix if isinstance(matrix, Sparse) else Sparse.from_array(matrix)
-        peeling = Peeling(sparse)
-        if 4 * len(peeling.pivots) < min(matrix.shape) or not peeling.pivots:
-            break
-        peelings.append(peeling)
-        matrix, bits = peeling.core(), min(bits, sparse.minor_bits())
-    if isinstance(matrix, Sparse):
-        dense = np.zeros(matrix.shape, dtype=object)
-        for i, row in enumerate(matrix.rows):
-            dense[i, list(row)] = list(row.values())
-        matrix = dense
-    return peelings, Frame(matrix, bits)
-
-
-def _diagonal(matrix: np.ndarray | Sparse, peelings: list[Peeling], factors: list[int]) -> list[int]:
+def _diagonal(matrix: Matrix, peelings: list[Peeling], factors: list[int]) -> list[int]:
     diagonal = [1] * sum(len(peeling.pivots) for peeling in peelings) + factors
     return diagonal + [0] * (min(matrix.shape) - len(diagonal))
+
+
+def _is_unimodular(matrix: np.ndarray) -> bool:
+    """Whether the inverse is integral. A transform's is short, so it costs far less than the determinant."""
+    try:
+        return solve(to_fmpz_mat(matrix), to_fmpz_mat(np.eye(len(matrix), dtype=np.int64))).denominator == 1
+    except ZeroDivisionError:
+        return False
+
+
+def _runs(factors: list[int]) -> str:
+    """The factors in short, with each repeated one written once."""
+    runs = [(brief(s).replace(",", ""), len(list(run))) for s, run in itertools.groupby(factors)]
+    words = [f"{s} ({count} times)" if count > 1 else s for s, count in runs]
+    return f"[{', '.join(words if len(words) <= 10 else [*words[:5], '…', *words[-4:]])}]"

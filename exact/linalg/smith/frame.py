@@ -1,14 +1,17 @@
 """A largest nonsingular block of an integer matrix, which proves its rank."""
 
 import functools
+import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpz, fmpz_mat, nmod_mat
 
-from exact.linalg.dense import to_fmpz_mat
+from exact.linalg.dense import independent_columns, to_fmpz_mat
 from exact.linalg.modular import chinese_remainder, primes
+from exact.linalg.smith.matrices import minor_bits
+from exact.progress import progress
 
 PRIME_BITS = 59
 """FLINT eliminates faster when a few bits of the word are spare."""
@@ -57,26 +60,25 @@ class Frame:
         """The absolute determinant of the block. Knowing a large divisor leaves few primes to compute it by."""
         if self.rank < 25:
             return abs(int(self.block.det()))
-        bits = min(self._bits, minor_bits(self.matrix[np.ix_(self.rows, self.columns)]))
+        bits = min(self._bits, minor_bits(self.square))
         needed = max(1, math.ceil((bits - divisor.bit_length() + 3) / (PRIME_BITS - 1)))
-        moduli, cofactors = [], []
-        for p in primes(PRIME_BITS):
-            if residue := divisor % p:
-                moduli.append(p)
-                cofactors.append([int(nmod_mat(self.block, p).det() / residue)])
-            if len(moduli) == needed:
-                break
+        moduli, cofactors = list(itertools.islice((p for p in primes(PRIME_BITS) if divisor % p), needed)), []
+        with progress("Determinant", needed) as advance:
+            for p in moduli:
+                cofactors.append([int(nmod_mat(self.block, p).det() / (divisor % p))])
+                advance()
         return abs(chinese_remainder(cofactors, moduli)[0]) * divisor
 
     def _choose(self, whole: fmpz_mat, p: int) -> None:
         """Take a block that is largest modulo p."""
         height, width = self.matrix.shape
-        self.columns = _pivots(nmod_mat(whole, p))
+        self.columns = independent_columns(nmod_mat(whole, p))
         self.rank = len(self.columns)
-        self.rows = list(range(height)) if self.rank == height else _pivots(nmod_mat(whole.transpose(), p))
+        self.rows = list(range(height)) if self.rank == height else independent_columns(nmod_mat(whole.transpose(), p))
         self.other_rows = sorted(set(range(height)) - set(self.rows))
         self.other_columns = sorted(set(range(width)) - set(self.columns))
-        self.block = whole if self.rank == height == width else self._part(self.rows, self.columns)
+        self.square = self.matrix[np.ix_(self.rows, self.columns)]
+        self.block = whole if self.rank == height == width else to_fmpz_mat(self.square)
         self.beside = self._part(self.rows, self.other_columns)
         self.below = self._part(self.other_rows, self.columns)
         for name in ("column_relations", "row_relations"):
@@ -95,34 +97,3 @@ class Frame:
 
     def _part(self, rows: list[int], columns: list[int]) -> fmpz_mat:
         return to_fmpz_mat(self.matrix[np.ix_(rows, columns)])
-
-
-def minor_bits(matrix: np.ndarray) -> float:
-    """Hadamard's bound on the base-2 logarithm of every minor."""
-    if matrix.dtype.hasobject:
-        sizes = np.frompyfunc(int.bit_length, 1, 1)(matrix).astype(np.int64)
-        lengths = [
-            (top := sizes.max(axis, initial=0, keepdims=True)).ravel()
-            + np.log2(np.maximum(1, np.ldexp(1.0, 2 * np.maximum(sizes - top, -100)).sum(axis))) / 2
-            for axis in (0, 1)
-        ]
-    else:
-        squares = np.square(matrix, dtype=float)
-        lengths = [np.log2(np.maximum(1, squares.sum(axis))) / 2 for axis in (0, 1)]
-    return hadamard_bits(*lengths)
-
-
-def hadamard_bits(column_bits: np.ndarray, row_bits: np.ndarray) -> float:
-    """The bound, from the logarithms of the columns' and rows' lengths. The margin far exceeds their rounding."""
-    size = min(len(column_bits), len(row_bits))
-    return min(np.sort(bits)[::-1][:size].sum() for bits in (column_bits, row_bits)) * (1 + 1e-6) + 1
-
-
-def _pivots(matrix: nmod_mat) -> list[int]:
-    """The first columns that form a basis of the column space."""
-    echelon, rank = matrix.rref()
-    pivots: list[int] = []
-    for column in range(matrix.ncols()):
-        if len(pivots) < rank and int(echelon[len(pivots), column]):
-            pivots.append(column)
-    return pivots

@@ -7,49 +7,15 @@ matrix. The Laplacian of an n×n grid leaves a core of size n.
 
 import heapq
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from exact.errors import refuse_past
 from exact.linalg.dense import height
-from exact.linalg.smith.frame import hadamard_bits
+from exact.linalg.smith.matrices import Line, Matrix, Sparse, minor_bits, to_dense
 from exact.numbers import integer_array
 
-Line = dict[int, int]
 Pivot = tuple[int, int]
-
-
-class Sparse(NamedTuple):
-    """An integer matrix, by the non-zero entries of its rows and of its columns."""
-
-    rows: list[Line]
-    columns: list[Line]
-
-    @classmethod
-    def from_entries(cls, shape: tuple[int, ...], rows: Any, columns: Any, values: Any) -> "Sparse":
-        """From three lists, with each position at most once."""
-        matrix = cls([{} for _ in range(shape[0])], [{} for _ in range(shape[1])])
-        for i, j, value in zip(rows, columns, values):
-            if value:
-                matrix.rows[i][j] = matrix.columns[j][i] = value
-        return matrix
-
-    @classmethod
-    def from_array(cls, array: np.ndarray) -> "Sparse":
-        """From a dense matrix."""
-        rows, columns = np.nonzero(array)
-        return cls.from_entries(array.shape, rows.tolist(), columns.tolist(), array[rows, columns].tolist())
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The numbers of rows and columns."""
-        return len(self.rows), len(self.columns)
-
-    def minor_bits(self) -> float:
-        """Hadamard's bound on the base-2 logarithm of every minor."""
-        return hadamard_bits(
-            *(np.array([math.log2(sum(x * x for x in line.values()) or 1) / 2 for line in lines]) for lines in self)
-        )
 
 
 class Peeling:
@@ -60,35 +26,59 @@ class Peeling:
         self.core_rows = sorted(set(range(matrix.shape[0])) - {i for i, _ in self.pivots})
         self.core_columns = sorted(set(range(matrix.shape[1])) - {j for _, j in self.pivots})
 
-    def core(self) -> np.ndarray:
-        """The matrix that is left."""
-        vectors = self.extend_columns(np.eye(len(self.core_columns), dtype=np.int64))
-        rows = [vectors.combination(self.matrix.rows[i])[0] for i in self.core_rows]
-        return integer_array(np.array(rows).reshape(len(self.core_rows), len(self.core_columns)))
+    def core(self, limit: int) -> np.ndarray:
+        """The matrix that is left, computed from the side that needs fewer entries on the way."""
+        shape = len(self.core_rows), len(self.core_columns)
+        by_rows, by_columns = (size * left for size, left in zip(self.matrix.shape, shape))
+        refuse_past(limit, min(by_rows, by_columns), "removing the unit pivots takes a dense matrix of {} entries")
+        if by_columns <= by_rows:
+            vectors = self._columns(np.eye(shape[1], dtype=np.int64))
+            lines = [vectors.combination(self.matrix.rows[i]) for i in self.core_rows]
+            return integer_array(np.array(lines).reshape(shape))
+        vectors = self._rows(np.eye(shape[0], dtype=np.int64))
+        lines = [vectors.combination(self.matrix.columns[j]) for j in self.core_columns]
+        return integer_array(np.array(lines).reshape(shape[::-1]).T)
 
-    def extend_columns(self, columns: np.ndarray, pivots_too: bool = False) -> "Vectors":
-        """Vectors that have these entries at the core's columns, and that the triangle's rows send to 0.
-
-        With `pivots_too` they follow one vector for each pivot, which those rows send to a unit vector.
-        """
-        first = len(self.pivots) * pivots_too
-        vectors = Vectors(self.matrix.shape[1], self.core_columns, columns, first)
-        for k, (i, j) in enumerate(self.pivots):
-            vectors.solve_for(j, self.matrix.rows[i], k if pivots_too else None)
-        return vectors
+    def extend_columns(self, columns: np.ndarray) -> np.ndarray:
+        """Columns that have these entries at the core's columns, and that the triangle's rows send to 0."""
+        return self._columns(columns).array
 
     def extend_rows(self, rows: np.ndarray) -> np.ndarray:
         """Rows that have these entries at the core's rows, and that send the triangle's columns to 0."""
-        vectors = Vectors(self.matrix.shape[0], self.core_rows, rows.T)
-        for i, j in reversed(self.pivots):
-            vectors.solve_for(i, self.matrix.columns[j])
-        return vectors.array.T
+        return self._rows(rows).array.T
 
     def transforms(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The matrix's transforms, from the core's."""
         selection = np.zeros((len(self.pivots), self.matrix.shape[0]), dtype=np.int64)
         selection[range(len(self.pivots)), [i for i, _ in self.pivots]] = 1
-        return np.vstack([selection, self.extend_rows(left)]), self.extend_columns(right, pivots_too=True).array
+        return np.vstack([selection, self.extend_rows(left)]), self._columns(right, pivots_too=True).array
+
+    def _columns(self, columns: np.ndarray, pivots_too: bool = False) -> "Vectors":
+        """With `pivots_too`, first comes a column for each pivot, which the triangle's rows send to a unit vector."""
+        vectors = Vectors(self.matrix.shape[1], self.core_columns, columns, len(self.pivots) * pivots_too)
+        for k, (i, j) in enumerate(self.pivots):
+            vectors.solve_for(j, self.matrix.rows[i], k if pivots_too else None)
+        return vectors
+
+    def _rows(self, rows: np.ndarray) -> "Vectors":
+        vectors = Vectors(self.matrix.shape[0], self.core_rows, rows.T)
+        for i, j in reversed(self.pivots):
+            vectors.solve_for(i, self.matrix.columns[j])
+        return vectors
+
+
+def peel(matrix: Matrix, limit: int) -> tuple[list[Peeling], np.ndarray, float]:
+    """Peel for as long as that shrinks the matrix well. Gives the rounds, the core, and a bound on its minors' bits."""
+    rounds: list[Peeling] = []
+    bits = math.inf
+    while isinstance(matrix, Sparse) or 0 < 4 * np.count_nonzero(matrix) <= matrix.size:
+        peeling = Peeling(matrix if isinstance(matrix, Sparse) else Sparse.from_array(matrix))
+        if 4 * len(peeling.pivots) < max(1, min(matrix.shape)):
+            break
+        rounds.append(peeling)
+        matrix, bits = peeling.core(limit), min(bits, minor_bits(peeling.matrix))
+    refuse_past(limit, math.prod(matrix.shape), "the dense part of the matrix has {} entries")
+    return rounds, to_dense(matrix), bits
 
 
 class Vectors:
@@ -100,25 +90,25 @@ class Vectors:
         self.array[known, first:] = values
         self._height = height(values)
 
-    def combination(self, line: Line) -> tuple[np.ndarray, bool]:
-        """The sum of rows with these weights, and whether it is still int64."""
+    def combination(self, line: Line) -> np.ndarray:
+        """The sum of rows with these weights."""
         if not self.array.dtype.hasobject and (self._height + 1) * sum(map(abs, line.values())) >= 2**62:
             self.array = self.array.astype(object)
         if not self.array.dtype.hasobject:
-            return np.array(list(line.values()), dtype=np.int64) @ self.array[list(line)], True
+            return np.array(list(line.values()), dtype=np.int64) @ self.array[list(line)]
         total = np.zeros(self.array.shape[1], dtype=object)
         for j, weight in line.items():
             row = self.array[j]
             total = total + row if weight == 1 else total - row if weight == -1 else total + weight * row
-        return total, False
+        return total
 
     def solve_for(self, index: int, line: Line, unit: int | None = None) -> None:
         """Fill the row at `index`, whose weight is ±1, so that the combination is 0 or that unit vector."""
-        row, narrow = self.combination({j: -line[index] * x for j, x in line.items() if j != index})
+        row = self.combination({j: -line[index] * x for j, x in line.items() if j != index})
         if unit is not None:
             row[unit] += line[index]
         self.array[index] = row
-        if narrow:
+        if not row.dtype.hasobject:
             self._height = max(self._height, int(np.abs(row).max(initial=0)))
 
 

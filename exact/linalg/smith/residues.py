@@ -13,24 +13,29 @@ from flint import fmpz
 
 from exact.numbers import object_array
 
-_to_fmpz = np.frompyfunc(fmpz, 1, 1)
+
+def fits_words(modulus: int, steps: int) -> bool:
+    """Whether int64 holds the sum of so many products of residues."""
+    return modulus < 2**31 and modulus * modulus * (steps + 2) < 2**62
 
 
 def residues(array: np.ndarray, modulus: int) -> np.ndarray:
     """A new array of the entries modulo `modulus`."""
-    if modulus * modulus * (sum(array.shape) + 2) < 2**62:
+    if fits_words(modulus, sum(array.shape)):
         return (array % modulus).astype(np.int64)
-    return _to_fmpz(array.astype(object)) % modulus_for(np.dtype(object), modulus)
-
-
-def modulus_for(dtype: np.dtype, modulus: int) -> Any:
-    """The modulus in the type by which residues of this dtype divide most quickly."""
-    return fmpz(modulus) if dtype.hasobject else modulus
+    return reduce(array.astype(object, copy=False), modulus)
 
 
 def reduce(array: np.ndarray, modulus: int) -> np.ndarray:
     """An array of residues, brought back into [0, modulus)."""
-    return array % modulus_for(array.dtype, modulus)
+    if not array.dtype.hasobject:
+        return array % modulus
+    return np.remainder(array, fmpz(modulus), out=np.zeros(array.shape, dtype=object), where=array.astype(bool))
+
+
+def scale(array: np.ndarray, factor: int, modulus: int) -> np.ndarray:
+    """Reduced residues times a factor, reduced."""
+    return reduce(array * (fmpz(factor) if array.dtype.hasobject else factor), modulus)
 
 
 def balanced(array: np.ndarray, modulus: Any) -> np.ndarray:
@@ -48,7 +53,7 @@ def content(values: np.ndarray, modulus: int) -> int:
     if not values.dtype.hasobject:
         return gcd(int(np.gcd.reduce(values, axis=None)), modulus)
     divisor = fmpz(modulus)
-    for value in values.flat:
+    for value in filter(None, values.flat):
         if (divisor := divisor.gcd(value)) == 1:
             break
     return int(divisor)
@@ -92,13 +97,43 @@ def gather(values: np.ndarray, modulus: int, divisor: int = 1) -> tuple[int, lis
     return first, additions
 
 
-def primitive_combination(matrix: np.ndarray, modulus: int, rng: np.random.Generator) -> np.ndarray:
-    """The first column plus multiples of the others, with content 1. The reduced matrix must have content 1."""
-    column = matrix[:, 0]
-    while content(column, modulus) > 1:
-        weights = rng.integers(min(modulus, 2**30), size=matrix.shape[1] - 1).astype(matrix.dtype)
-        column = reduce(matrix[:, 0] + matrix[:, 1:] @ weights, modulus)
-    return column
+def gather_columns(matrix: np.ndarray, modulus: int) -> tuple[np.ndarray, int]:
+    """The first column plus small multiples of a few others, with the content of the whole matrix; and that content."""
+    column = reduce(matrix[:, 0], modulus)
+    reached, first = content(column, modulus), 1
+    while reached > 1 and first < matrix.shape[1]:
+        batch = matrix[:, first : 4 * first]  # the first few columns usually suffice
+        rows, columns = np.nonzero(batch)
+        for j in np.unique(columns[np.flatnonzero(reduce(batch[rows, columns], reached))]):
+            other = reduce(batch[:, j], modulus)
+            if (lower := content(other, reached)) < reached:
+                while content(column, modulus) != lower:
+                    column = reduce(column + other, modulus)
+                if (reached := lower) == 1:
+                    break
+        first *= 4
+    return column, reached
+
+
+def subtract_outer(matrix: np.ndarray, column: np.ndarray, row: np.ndarray) -> None:
+    """Subtract column·row in place, skipping zeros where that pays."""
+    rows, columns = np.flatnonzero(column), np.flatnonzero(row)
+    if len(rows) * len(columns) * (1.5 if matrix.dtype.hasobject else 8) < matrix.size:
+        matrix[np.ix_(rows, columns)] -= np.outer(column[rows], row[columns])
+    else:
+        matrix -= np.outer(column, row)
+
+
+def word_sized_parts(modulus: int, size: int) -> list[int]:
+    """Coprime factors of the modulus, as many as trial division finds small enough for int64 residues."""
+    parts, rest = [1], modulus
+    for p in range(2, 1000):
+        if rest % p == 0 and fmpz(p).is_prime():
+            power = rest // coprime_part(rest, p)
+            if fits_words(power, size):
+                rest //= power
+                parts[-1:] = [parts[-1] * power] if fits_words(parts[-1] * power, size) else [parts[-1], power]
+    return [*parts, rest]
 
 
 def hermite(generators: np.ndarray, modulus: int) -> np.ndarray:
@@ -113,12 +148,13 @@ def hermite(generators: np.ndarray, modulus: int) -> np.ndarray:
             continue
         i, additions = gather(column[active], modulus, divisor)
         pivot = combine(rows[:, j:], active[i], [(active[k], c) for k, c in additions], modulus)
-        pivot = reduce(pivot * modulus_for(rows.dtype, normaliser(pivot[0], modulus)), modulus)
-        support = np.flatnonzero(pivot)
-        rows[np.ix_(active, j + support)] -= np.outer(column[active] // divisor, pivot[support])
+        support = j + np.flatnonzero(pivot)
+        pivot = scale(pivot[support - j], normaliser(pivot[0], modulus), modulus)
+        rows[np.ix_(active, support)] -= np.outer(column[active] // divisor, pivot)
         # The pivot's own row becomes the least multiple of it that vanishes in this column.
-        rows[active[i], j:] = pivot * (modulus // divisor)
-        basis[j, j + support[1:]] = balanced(pivot[support[1:]], modulus)
+        rows[active[i], j:] = 0
+        rows[active[i], support] = scale(pivot, modulus // divisor, modulus)
+        basis[j, support[1:]] = balanced(pivot[1:], modulus)
     return basis
 
 

@@ -5,6 +5,7 @@ prime that does not divide det B over that denominator, the group is cyclic and 
 other primes need elimination. Chance decides how much work that leaves, never the answer.
 """
 
+import functools
 import math
 
 import numpy as np
@@ -13,21 +14,25 @@ from flint import fmpz, fmpz_mat
 from exact.linalg.dense import to_array, to_fmpz_mat
 from exact.linalg.smith.diagonal import Diagonalisation
 from exact.linalg.smith.frame import Frame, Quotient, solve
-from exact.linalg.smith.residues import coprime_part, gcd, primitive_combination, reduce, residues
+from exact.linalg.smith.residues import coprime_part, fits_words, gather_columns, gcd, residues, word_sized_parts
 from exact.numbers import object_array
 
 PROBES = 2
 """Random vectors solved for. Each misses a prime p of the exponent with chance 1/p at most."""
+
+LARGE = 48
+"""The rank from which several eliminations in machine words cost less than one in long integers."""
 
 
 class Torsion:
     """The finite part of Z^m/AZ^n. `factors` are the non-zero invariant factors of A."""
 
     def __init__(self, frame: Frame) -> None:
-        self._rng = np.random.default_rng(0)
+        self._frame, self._rng = frame, np.random.default_rng(0)
         self._dual = self._probe(frame.block.transpose())
+        self._diagonalised = functools.cache(lambda modulus: Diagonalisation(frame.matrix, modulus, frame.rank))
         exponent = self._dual.denominator
-        determinant = frame.determinant(exponent)
+        determinant = frame.determinant(self._divisor_of_determinant())
         # The other columns and rows each divide the order by at least the denominator they have over the block.
         order = determinant // _denominator(frame.beside.transpose(), self._dual)
         if frame.other_rows:
@@ -35,20 +40,48 @@ class Torsion:
             order //= _denominator(frame.below, primal)
             exponent = gcd(exponent, primal.denominator)
         self._cyclic = coprime_part(order, determinant // exponent)
-        self._rest = _diagonalise(frame, order // self._cyclic, self._dual.denominator)
-        self.factors = list(self._rest.diagonal)
+        self._parts = self._diagonalise(order // self._cyclic)
+        self.factors = [math.prod(part.diagonal[i] for part in self._parts) for i in range(frame.rank)]
         if self.factors:
             self.factors[-1] *= self._cyclic
 
     def coordinates(self) -> np.ndarray:
-        """For a square nonsingular A: the map onto the group, with a row for each factor above 1."""
-        count = sum(factor > 1 for factor in self.factors)
-        rows = object_array(self._rest.last_rows(count))
+        """For a square nonsingular A: the map onto the group, with a row for each factor above 1.
+
+        The maps onto parts of coprime orders add up, once each is multiplied by the order of the others.
+        """
+        first, size = self.factors.count(1), len(self.factors)
+        rows = np.zeros((size - first, size), dtype=object)
+        for part in self._parts:
+            start = part.diagonal.count(1)
+            cofactors = [[s // t] for s, t in zip(self.factors[start:], part.diagonal[start:])]
+            rows[start - first :] += object_array(part.last_rows(size - start)) * object_array(cofactors).reshape(-1, 1)
         if self._cyclic > 1:
-            dual = residues(to_array(self._dual.numerator), self._cyclic)
-            onto_cyclic = object_array(reduce(primitive_combination(dual, self._cyclic, self._rng), self._cyclic))
-            rows[-1] = rows[-1] * self._cyclic + onto_cyclic * self._rest.diagonal[-1]
+            onto_cyclic, _ = gather_columns(residues(to_array(self._dual.numerator), self._cyclic), self._cyclic)
+            rows[-1] += object_array(onto_cyclic) * (self.factors[-1] // self._cyclic)
         return rows
+
+    def _divisor_of_determinant(self) -> int:
+        """The probes' denominator, or, when that is small for the matrix, the order of the group modulo it."""
+        exponent, frame = self._dual.denominator, self._frame
+        if frame.rank < LARGE or exponent == 1 or not fits_words(exponent, sum(frame.matrix.shape)):
+            return exponent
+        return math.lcm(exponent, math.prod(self._diagonalised(exponent).diagonal))
+
+    def _diagonalise(self, order: int) -> list[Diagonalisation]:
+        """The factors at the primes of `order`, a multiple of their product there, modulo coprime numbers.
+
+        A prime is settled when the factors found use up its power in `order`, or stay below its power in the modulus.
+        """
+        modulus, size = gcd(order, self._dual.denominator), sum(self._frame.matrix.shape)
+        while True:
+            whole = self._frame.rank < LARGE or fits_words(modulus, size)
+            parts = [self._diagonalised(m) for m in ([modulus] if whole else word_sized_parts(modulus, size))]
+            found = math.prod(fmpz(s) for part in parts for s in part.diagonal)
+            largest = math.prod(max(part.diagonal, default=1) for part in parts)
+            if (unsettled := coprime_part(order // found, modulus // largest)) == 1:
+                return parts
+            modulus *= gcd(unsettled, modulus) * coprime_part(unsettled, modulus)
 
     def _probe(self, block: fmpz_mat) -> Quotient:
         return solve(block, to_fmpz_mat(self._rng.integers(-99, 100, size=(block.nrows(), PROBES))))
@@ -60,17 +93,3 @@ def _denominator(matrix: fmpz_mat, quotient: Quotient) -> int:
     for entry in (matrix * quotient.numerator).entries():
         common = common.gcd(entry)
     return int(quotient.denominator // common)
-
-
-def _diagonalise(frame: Frame, order: int, guess: int) -> Diagonalisation:
-    """The factors at the primes of `order`, a multiple of their product there. `guess` may be the largest of them.
-
-    A prime is settled when the factors found use up its power in `order`, or all stay below its power in the modulus.
-    """
-    modulus = gcd(order, guess * 12)
-    while True:
-        found = Diagonalisation(frame.matrix, modulus, frame.rank)
-        unsettled = coprime_part(order // math.prod(found.diagonal), modulus // max(found.diagonal, default=1))
-        if unsettled == 1:
-            return found
-        modulus *= common if (common := gcd(unsettled, modulus)) > 1 else unsettled

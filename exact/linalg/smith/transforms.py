@@ -9,7 +9,8 @@ import numpy as np
 from exact.linalg.dense import to_array
 from exact.linalg.smith.completion import Completion
 from exact.linalg.smith.frame import Frame, Quotient
-from exact.linalg.smith.products import multiply, unimodular_inverse
+from exact.linalg.smith.inverse import unimodular_inverse
+from exact.linalg.smith.matrices import multiply
 from exact.linalg.smith.residues import hermite
 from exact.linalg.smith.torsion import Torsion
 from exact.numbers import integer_array, object_array
@@ -40,7 +41,7 @@ def dense_form(frame: Frame) -> tuple[list[int], np.ndarray, np.ndarray]:
         return _square_form(frame)
     rows = Splitting(frame.row_relations, frame.rows, frame.other_rows)
     columns = Splitting(frame.column_relations, frame.columns, frame.other_columns)
-    square = multiply(rows.scaled_basis, frame.matrix[np.ix_(frame.rows, frame.columns)]) // rows.denominator
+    square = multiply(rows.scaled_basis, frame.square) // rows.denominator
     square = multiply(columns.scaled_basis, square.T).T // columns.denominator
     factors, left, right = _square_form(Frame(integer_array(square)))
     left = np.vstack([multiply(left, rows.image), rows.kernel])
