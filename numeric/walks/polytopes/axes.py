@@ -10,12 +10,12 @@ import numpy as np
 
 from exact.jit import helper, kernel
 from numeric.walks.polytopes.bodies import Body
-from numeric.walks.streams import below
+from numeric.walks.streams import below, new_streams
 
 SYSTEMS = 16
 """How many systems of axes a walk chooses among. One alone would send every move through the same few slacks."""
 
-_ZERO = 1e-11  # of an axis's largest rate
+_ZERO = 1e-12  # a rate that is smaller than this share of its terms is a rounding error
 
 
 class SparseAxes(NamedTuple):
@@ -38,14 +38,12 @@ def sparse_axes(body: Body) -> SparseAxes | None:
     edges = np.linalg.solve(body.rows[:d].T, body.rows.T)
     candidates = [edges, body.inverse @ body.rows.T] if d == len(body.centre) else [edges]
     first = min(map(_cleaned, candidates), key=np.count_nonzero)
-    stream = np.zeros(1, np.int64)
-    _exchange(first, stream, 3)
-    if np.count_nonzero(first) > d * max(8, m / 5):
-        return None
-    systems = [_packed(first)]
-    while len(systems) < SYSTEMS and np.count_nonzero(first, axis=0).max() > 1:
-        varied = first.copy()
-        _exchange(varied, stream, 3)
+    rng, systems = np.random.default_rng(0), []
+    for _ in range(SYSTEMS if np.count_nonzero(first, axis=0).max() > 1 else 1):
+        varied = rng.permutation(first)
+        _exchange(varied, new_streams(1, rng)[0], 4)
+        if np.count_nonzero(varied) > d * max(8, m / 5):
+            return None
         systems.append(_packed(varied))
     counts, facets, rates = (np.concatenate(parts) for parts in zip(*systems))
     ends = np.cumsum(counts).reshape(-1, 2)
@@ -90,7 +88,7 @@ def _exchange(axes: np.ndarray, stream: np.ndarray, rounds: int) -> None:
             gained, largest = 0, 0.0
             for i in range(m):
                 value = axis[i] - ratio * axes[other, i]
-                combined[i] = value if abs(value) > 1e-9 * abs(axis[i]) else 0.0
+                combined[i] = value if abs(value) > _ZERO * abs(axis[i]) else 0.0
                 gained += int(combined[i] != 0) - int(axis[i] != 0)
             if gained <= 0:
                 for i in range(m):

@@ -179,7 +179,7 @@ class Billiard(BodyWalk):
 
     method = "billiard"
 
-    def __init__(self, body: Body, metric: np.ndarray | None = None, duration: float = 1.7) -> None:
+    def __init__(self, body: Body, metric: np.ndarray | None = None, duration: float = 3) -> None:
         super().__init__(body, metric)
         self.duration, self.rows = duration, np.ascontiguousarray(self.columns.T)
         self.gram = self.rows @ self.columns if len(self.rows) <= MOST_GRAM_ROWS else np.empty((0, 0))
