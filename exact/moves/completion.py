@@ -60,6 +60,8 @@ def complete(
 
 def lengthened(array: np.ndarray, length: int) -> np.ndarray:
     """The array with zeros added to its first axis."""
+    if len(array) >= length:
+        return array
     longer = np.zeros((length, *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer

@@ -11,10 +11,9 @@ import numpy as np
 from exact.display import brief
 from exact.errors import InputError
 from exact.linalg.dense import product, to_array, to_fmpz_mat
-from exact.linalg.lattices import integer_kernel
 from exact.moves.completion import check_size, in_order, move_limit
 from exact.moves.conformal import TOO_MANY, lifted
-from exact.moves.rays import Tableau
+from exact.moves.rays import Tableau, short_kernel
 from exact.numbers import integer_array, integer_matrix, integer_vector, object_array
 from exact.progress import progress
 
@@ -33,7 +32,7 @@ def graver_basis(A: Any, limit: int | None = None) -> np.ndarray:
     matrix = integer_matrix(A, "A")
     limit = move_limit(limit, matrix.shape[1])
     check_size(matrix.shape[1] - len(matrix), limit, TOO_MANY)
-    basis = integer_kernel(matrix)
+    basis = short_kernel(matrix)
     rank, columns = basis.shape
     pivots = sorted(Tableau(basis).pivots)
     order = np.array(pivots + sorted(set(range(columns)) - set(pivots)), np.int64)

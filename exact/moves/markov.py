@@ -6,9 +6,10 @@ import numpy as np
 
 from exact.linalg.dense import product, to_fmpz_mat
 from exact.linalg.lattices import integer_kernel, integer_solution, reduced
+from exact.moves.binomials import Order
 from exact.moves.completion import check_size, in_order, move_limit
-from exact.moves.groebner import TOO_MANY, Order, groebner_basis, minimal_generators
-from exact.moves.rays import Tableau
+from exact.moves.groebner import TOO_MANY, groebner_basis, minimal_generators
+from exact.moves.rays import Tableau, short_kernel
 from exact.numbers import integer_array, integer_matrix, object_array, primitive
 from exact.progress import progress
 
@@ -28,7 +29,7 @@ def markov_basis(A: Any, limit: int | None = None) -> np.ndarray:
     matrix = integer_matrix(A, "A")
     limit = move_limit(limit, matrix.shape[1])
     check_size(matrix.shape[1] - len(matrix), limit, TOO_MANY)
-    basis = integer_kernel(matrix)
+    basis = short_kernel(matrix)
     grading, ray = _grading_and_ray(matrix, basis)
     endless, basis = _split(basis, grading > 0)
     moves = np.vstack([_basis_with(endless, ray), _connecting(basis, grading, limit)])
@@ -91,23 +92,30 @@ def _connecting(basis: np.ndarray, grading: np.ndarray, limit: int) -> np.ndarra
     """
     if len(basis) <= 1:
         return basis
-    graded = grading > 0
+    graded, weights = grading > 0, np.zeros_like(grading)
     tableau = Tableau(basis, graded)
     constrained = np.isin(np.arange(len(grading)), tableau.pivots)
-    moves = np.vstack([tableau.rays, basis])
-    for column in np.flatnonzero(graded & ~constrained):
-        if (ray := tableau.ray(column, constrained)) is not None:
-            moves, constrained[column] = np.vstack([moves, ray]), True
-    weights = np.zeros_like(grading)
+    moves = tableau.rays.copy() if tableau.is_unimodular() else np.vstack([basis, _positive(basis, constrained)])
     with progress("Markov basis", np.count_nonzero(graded & ~constrained) + 1) as advance:
         while (free := np.flatnonzero(graded & ~constrained)).size:
             column = int(free[np.count_nonzero(moves[:, free], axis=0).argmin()])
             if (ray := tableau.ray(column, constrained)) is not None:
-                moves, constrained[column] = np.vstack([moves, ray]), True
-                continue
-            relation = tableau.relation(column)
-            order = Order(column, np.where(weights > 0, weights, np.maximum(relation, 1)) * constrained, weights > 0)
-            moves = groebner_basis(integer_array(moves), order, limit)
-            weights, constrained[column] = weights + relation, True
+                moves = np.vstack([moves, ray])
+            else:
+                relation, bounded = tableau.relation(column), weights > 0
+                order = Order(column, np.where(bounded, weights, np.maximum(relation, 1)) * constrained, bounded)
+                moves, weights = groebner_basis(moves, order, limit), weights + relation
+            constrained[column] = True
             advance()
         return minimal_generators(moves, Order(column, grading, graded), limit)
+
+
+def _positive(basis: np.ndarray, pivots: np.ndarray) -> np.ndarray:
+    """A short move that is positive in the pivot columns, by rounding multiples of (1, ..., 1) to the lattice."""
+    square = to_fmpz_mat(basis[:, pivots].T)
+    coefficients = square.solve(to_fmpz_mat(np.ones((len(basis), 1), np.int64)))
+    while True:
+        move = product(integer_array([[x.round() for x in coefficients.entries()]]), basis)[0]
+        if (move[pivots] > 0).all():
+            return move
+        coefficients *= 2

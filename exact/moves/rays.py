@@ -1,11 +1,27 @@
 """The simplex method on the cone of lattice vectors that are non-negative in chosen coordinates."""
 
+import math
 from fractions import Fraction
 
 import numpy as np
 
-from exact.linalg.dense import height
+from exact.linalg.dense import height, to_array, to_fmpz_mat
+from exact.linalg.lattices import integer_kernel
 from exact.numbers import integer_array, object_array, primitive
+
+_SHORT = 16  # a basis with no larger entry gains little from reduction
+
+
+def short_kernel(matrix: np.ndarray) -> np.ndarray:
+    """A basis of the integer kernel with small entries.
+
+    The wide matrices of tables and graphs mostly have a unimodular tableau, which is far quicker found than a reduced
+    basis.
+    """
+    null, rank = to_fmpz_mat(matrix).nullspace()
+    rays = to_array(null.transpose())[:rank]
+    tableau = Tableau(rays // np.gcd.reduce(rays, axis=1)[:, None])
+    return tableau.rays if tableau.is_unimodular() and height(tableau.rays) <= _SHORT else integer_kernel(matrix)
 
 
 class Tableau:
@@ -24,17 +40,28 @@ class Tableau:
             row = int(smaller.any(axis=1).argmax())
             self._pivot(row, self._least_entry(row, allowed))
 
+    def is_unimodular(self) -> bool:
+        """Whether the projection is all of Z^r, so that the rays are a basis of the lattice."""
+        return bool((self._diagonal() == 1).all())
+
     def ray(self, column: int, constrained: np.ndarray) -> np.ndarray | None:
         """A lattice vector that is positive in `column` and not negative where `constrained`, if there is one.
 
-        The pivots must be constrained. Bland's rule prevents cycling.
+        The pivots must be constrained. The cone's apex is very degenerate, so the pivots follow a `point` in the cone
+        with its walls moved apart. Where that stalls, Bland's rule prevents cycling.
         """
+        point, stalled = object_array(np.arange(1, len(constrained) + 1)), False
+        point[self.pivots] = 0
         while (rising := np.flatnonzero(self.rays[:, column] > 0)).size:
             blocked = (self.rays[rising] < 0) & constrained
             if (free := rising[~blocked.any(axis=1)]).size:
                 return self.rays[free[0]].copy()
-            first = self.pivots[rising].argmin()
-            self._pivot(rising[first], int(blocked[first].argmax()))
+            choice = (self.pivots[rising] if stalled else blocked.sum(axis=1)).argmin()
+            ray = object_array(self.rays[rising[choice]])
+            step, wall = min((Fraction(point[c], -ray[c]), c) for c in np.flatnonzero(blocked[choice]))
+            point, stalled = point * step.denominator + ray * step.numerator, not step
+            point //= math.gcd(*point) or 1
+            self._pivot(rising[choice], wall)
         return None
 
     def relation(self, column: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from exact.jit import helper, trailing_zeros
 GRADES = 128
 _STRIDE = 4  # words that a search reads from each row at a time
 
-bare = helper(_nrt=False)
+bare = helper(_nrt=False, forceinline=True, error_model="numpy")
 """Marks a helper that allocates nothing, and so need not count references to its arrays."""
 
 
@@ -23,6 +23,8 @@ def new_sieve(variables: int, slots: int) -> np.ndarray:
 
 def widened(sieve: np.ndarray, slots: int) -> np.ndarray:
     """The same sieve with room for so many slots."""
+    if sieve.shape[1] >= words_for(slots):
+        return sieve
     variables = len(sieve) // GRADES
     wider = new_sieve(variables, slots)
     for first in range(0, len(sieve), variables):
