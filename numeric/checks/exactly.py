@@ -144,12 +144,13 @@ def _faults(
 def _imbalance(
     states: set[Hashable], law: dict[Hashable, Chance], flows: _Flows
 ) -> tuple[str, tuple[Hashable, ...], tuple[Finding, ...]]:
-    mass, gain = Fraction(sum(law[x].value for x in states)), Fraction(sum(flows.gains[x] for x in states))
+    total = Fraction(sum(weight.value for weight in law.values()))
+    mass, gain = sum(law[x].value for x in states) / total, sum(flows.gains[x] for x in states) / total
     crossing = [(x, y) for x, y in flows.moved if (x in states) != (y in states)]
     x, y = max(crossing, key=lambda pair: (flows.surplus(*pair), flows.moved[pair]))
     state = x if x in states else y
     name = brief(state) + f" and {len(states) - 1:,} more" * (len(states) > 1)
-    there, back = flows.moved[x, y], flows.moved.get((y, x), Fraction(0))
+    there, back = flows.moved[x, y] / total, flows.moved.get((y, x), 0) / total
     findings = (
         Finding(f"probability of {name} after one step from the target", mass + gain, mass),
         Finding(f"flow from {brief(x)} to {brief(y)}, against the flow back", there, back),
@@ -165,12 +166,12 @@ def _rounded(value: Fraction) -> Fraction:
 
 
 def _read_law(weights: Any) -> dict[Hashable, Chance]:
-    """The states of positive weight, with their probabilities."""
+    """The states of positive weight, not normalised: the sum of many floats is a long fraction."""
     if not isinstance(weights, Mapping | list | tuple | np.ndarray):
         raise InputError(f"weights must be a dict of states and their weights, not {brief(weights)}")
     pairs = weights.items() if isinstance(weights, Mapping) else enumerate(weights)
     read = {label(x): Chance(*measured(weight, f"the weight of {brief(x)}")) for x, weight in pairs}
-    total = sum(weight.value for weight in read.values())
-    if not total or min(weight.value for weight in read.values()) < 0:
+    law = {x: weight for x, weight in read.items() if weight.value}
+    if not law or any(weight.value < 0 for weight in law.values()):
         raise InputError("the weights must be non-negative, and not all zero")
-    return {x: Chance(weight.value / total, weight.doubt) for x, weight in read.items() if weight.value}
+    return law

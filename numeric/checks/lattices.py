@@ -10,28 +10,30 @@ from typing import Any
 import numpy as np
 
 from exact.counting import LatticePoints
-from exact.linalg.dense import product, to_array, to_fmpz_mat
-from exact.numbers import integer_array
+from exact.linalg.dense import independent_columns, product, to_array, to_fmpz_mat
+from exact.numbers import common_denominator, integer_array
 from numeric.checks.polytopes import CHORD_BANDS, CHORD_CUTS, chord_axes, chord_ends
 from numeric.checks.regions import OWN_SEED, Draws, Space, direction_name, require, uniform_regions
-from numeric.checks.states import read_integers
+from numeric.checks.states import Vectors
 
 
-class Lattice:
-    """Reads draws of these lattice points. The point with coordinates y is `origin + y @ basis`."""
+class Lattice(Vectors):
+    """Reads draws of these lattice points. The point with coordinates y is `origin + y @ basis`, in its units."""
 
     def __init__(self, points: LatticePoints) -> None:
-        self.origin, self.basis = integer_array(points.chart.origin), points.chart.basis
-        self.A, self.b = points.chart.system
-        self.shape = getattr(points, "shape", None)
-        basis = to_fmpz_mat(self.basis)
-        echelon = to_array(basis.rref()[0])
-        self.free = (echelon != 0).argmax(axis=1)  # columns that determine the rest
+        chart = points.chart
+        assert chart is not None
+        rows = np.vstack([chart.origin, chart.basis])
+        numerators, scale = common_denominator(rows.ravel().tolist())
+        super().__init__(rows.shape[1], scale, getattr(points, "shape", None))
+        rows = integer_array(numerators).reshape(rows.shape)
+        self.origin, self.basis, (self.A, self.b) = rows[0], rows[1:], chart.system
+        self.free = independent_columns(to_fmpz_mat(self.basis))  # the columns that determine the rest
         inverse, denominator = to_fmpz_mat(self.basis[:, self.free]).inv().numer_denom()
         self.inverse, self.denominator = to_array(inverse), int(denominator)
 
     def read(self, draws: Any) -> np.ndarray:
-        given = read_integers(draws, len(self.origin), self.shape)
+        given = super().read(draws)
         points = Draws(given).flat
         y = self.coordinates(points)
         on_lattice = (_affine(self.origin, y, self.basis) == points).all(axis=1)
@@ -63,6 +65,9 @@ class LineSpace(Space):
 
     def read(self, draws: Any, rounding: float | None = 0) -> Draws:
         return Draws(self.lattice.read(draws))
+
+    def repeat(self, start: Any, count: int) -> np.ndarray:
+        return self.lattice.restore(super().repeat(start, count))
 
     def features(self, points: np.ndarray, blur: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         slacks = self.coordinates(points)

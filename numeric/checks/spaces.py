@@ -1,6 +1,5 @@
 """Choosing how to see a target, from its kind and its size."""
 
-import functools
 import itertools
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -13,7 +12,7 @@ from exact.errors import InputError, LimitError
 from exact.numbers import common_denominator, rational
 from numeric.checks.polytopes import PolytopeSpace
 from numeric.checks.regions import Space
-from numeric.checks.states import ListedSpace, SampledSpace, read_integers
+from numeric.checks.states import ListedSpace, SampledSpace
 
 LISTED = 30_000
 """The most lattice points whose law is worked out point by point."""
@@ -48,11 +47,10 @@ def _lattice_space(target: Any, for_crossings: bool, draw: Callable[..., Any] | 
         raise InputError("the target has no points")
     if len(listed) <= LISTED:
         law = dict.fromkeys(listed, Fraction(1, len(listed))) if target is points else target.law()
-        vectors = functools.partial(read_integers, dimension=len(listed[0]), shape=getattr(points, "shape", None))
-        return ListedSpace(target, law, vectors)
+        return ListedSpace(target, law, Lattice(points))
     if target is points and not for_crossings:
         return LineSpace(points)
-    return SampledSpace(target, Lattice(points).read, draw)
+    return SampledSpace(target, Lattice(points), draw)
 
 
 def _normalised(weights: dict[Any, Fraction]) -> dict[Any, Fraction]:

@@ -20,18 +20,42 @@ SINGLES, COORDINATES = 200, 100
 
 PILOT = 2000
 
-Reader = Callable[[Any], np.ndarray]
+
+class Vectors:
+    """Reads lattice points as integers, in units of 1 / `scale`. A table of this `shape` may come unflattened."""
+
+    def __init__(self, dimension: int, scale: int = 1, shape: tuple[int, ...] | None = None) -> None:
+        self.dimension, self.scale, self.shape = dimension, scale, shape
+
+    def read(self, draws: Any) -> np.ndarray:
+        """An integer array (chains, draws, dimension)."""
+        given = read_vectors(draws, self.dimension, self.shape)
+        if given.dtype.kind != "f":
+            return integer_array(given if self.scale == 1 else given.astype(object) * self.scale)
+        scaled = given.astype(float) * self.scale
+        whole = np.rint(scaled)
+        blur = 1e-9 if self.scale == 1 else np.minimum(1e-5 * np.abs(scaled) + 1e-9, 0.01)
+        require((np.abs(scaled - whole) <= blur).all(axis=2), given, "is outside the target: it is off the lattice")
+        return whole.astype(np.int64) if np.abs(whole).max(initial=0) < 2.0**62 else integer_array(whole)
+
+    def restore(self, points: np.ndarray) -> np.ndarray:
+        """The points in their own units."""
+        return points if self.scale == 1 else (points / self.scale).astype(float)
 
 
 class ListedSpace(Space):
     """A law given state by state. `vectors` reads draws if they are lattice points, and not labels."""
 
-    def __init__(self, target: Any, law: Mapping[Any, Fraction], vectors: Reader | None = None) -> None:
+    def __init__(self, target: Any, law: Mapping[Any, Fraction], vectors: Vectors | None = None) -> None:
         super().__init__(target)
         self.states, self.weights, self.vectors = list(law), list(law.values()), vectors
-        self.index = {state: i for i, state in enumerate(self.states)}
         self.law = chances = np.array(self.weights, dtype=float)
-        self.labels = integer_array(self.states) if vectors else label_array(self.states)
+        if vectors:
+            keys = self.states if vectors.scale == 1 else [tuple(int(x * vectors.scale) for x in p) for p in law]
+            self.labels = vectors.restore(integer_array(keys))
+        else:
+            keys, self.labels = self.states, label_array(self.states)
+        self.index = {key: i for i, key in enumerate(keys)}
         names, rows = ["the state's place in the list", "the state's probability"], [np.arange(len(law)), chances]
         if (numbers := _numbers(self.labels)) is not None:
             shape = Shape(numbers, chances)
@@ -43,7 +67,7 @@ class ListedSpace(Space):
         self.regions += cut_regions(names, self.table, chances)
 
     def read(self, draws: Any, rounding: float | None = 0) -> Draws:
-        given = self.vectors(draws) if self.vectors else read_labels(draws, self.index, self.states[0])
+        given = self.vectors.read(draws) if self.vectors else read_labels(draws, self.index, self.states[0])
         flat = Draws(given).flat.tolist()
         indices = np.array([self.index.get(x, -1) for x in (map(tuple, flat) if self.vectors else flat)], dtype=int)
         require(indices >= 0, given, "is outside the target")
@@ -65,7 +89,7 @@ class ListedSpace(Space):
 class SampledSpace(Space):
     """A target too large to list, whose states are numbers or vectors. Exact draws stand in for its law."""
 
-    def __init__(self, target: Any, vectors: Reader | None = None, draw: Callable[..., Any] | None = None) -> None:
+    def __init__(self, target: Any, vectors: Vectors | None = None, draw: Callable[..., Any] | None = None) -> None:
         super().__init__(target)
         self.vectors = vectors
         pilot = (draw or self.draw)(PILOT, np.random.default_rng(OWN_SEED))
@@ -77,7 +101,7 @@ class SampledSpace(Space):
 
     def read(self, draws: Any, rounding: float | None = 0) -> Draws:
         if self.vectors:
-            return Draws(self.vectors(draws))
+            return Draws(self.vectors.read(draws))
         given = read_labels(draws, self.target, self.example)
         require(np.array([x in self.target for x in given.flat], dtype=bool), given, "is outside the target")
         return Draws(given)
@@ -87,7 +111,7 @@ class SampledSpace(Space):
 
     def repeat(self, start: Any, count: int) -> np.ndarray:
         copies = super().repeat(start, count)
-        return copies if self.vectors else label_array(copies.tolist())
+        return self.vectors.restore(copies) if self.vectors else label_array(copies.tolist())
 
     @staticmethod
     def _numbers(points: np.ndarray) -> np.ndarray:
@@ -161,16 +185,6 @@ def read_labels(draws: Any, states: Container[Any], example: Hashable) -> np.nda
         raise Misfit(f"wrong shape: a draw is {brief(first)}, where a state is like {brief(example)}", first)
     require(labels == labels, labels, "is a NaN")
     return labels
-
-
-def read_integers(draws: Any, dimension: int, shape: tuple[int, ...] | None) -> np.ndarray:
-    """Vectors of whole numbers as an integer array (chains, draws, dimension)."""
-    array = read_vectors(draws, dimension, shape)
-    if array.dtype.kind != "f":
-        return integer_array(array)
-    whole = np.rint(array)
-    require((np.abs(array - whole) <= 1e-9).all(axis=2), array, "is outside the target: it is not whole")
-    return whole.astype(np.int64) if np.abs(whole).max(initial=0) < 2.0**62 else integer_array(whole)
 
 
 def _depth(value: Any) -> int:
