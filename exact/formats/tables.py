@@ -13,7 +13,8 @@ from exact.numbers import integer, integer_array, is_number, rational
 
 _TOTAL = re.compile(
     r"[\W_]*((grand|row|col|column|marginal|overall)[\W_]*)?"
-    r"(totals?|tot|sums?|all|overall|margins?|marginals?|σ|∑|totale|totaal|totaux|suma|summe|gesamt|insgesamt)"
+    r"(totals?|tot|sums?|all|overall|margins?|marginals?|σ|∑|"
+    r"totale|totaal|totalt|totaux|suma|summa|summe|somme|soma|(ins)?gesamt|razem|итого|всего|合計|合计|总计)"
     r"[\W_]*(\(?n\)?|counts?|rows?|columns?)?[\W_]*",
     re.IGNORECASE,
 )
@@ -133,11 +134,16 @@ def _is_scale(cells: list[str]) -> bool:
 
 
 def _refuse_unlabelled_totals(counts: np.ndarray, grid: Grid, had_row: bool, had_column: bool) -> None:
-    """Totals on both sides are no accident. Where a label is missing, they may be neither dropped nor kept."""
-    row = not grid.row_labels or not grid.row_labels[-1]
-    row = row and not had_row and len(counts) > 2 and (counts[:-1].sum(axis=0) == counts[-1]).all()
-    column = not grid.column_labels or not grid.column_labels[-1]
-    column = column and not had_column and len(counts.T) > 2 and (counts.T[:-1].sum(axis=0) == counts.T[-1]).all()
-    if counts.any() and (row or column) and (row or had_row) and (column or had_column):
+    """Totals on both sides are no accident. Unless labels call both sides counts, they are neither dropped nor kept."""
+    row = not had_row and _ends_in_its_sum(counts)
+    column = not had_column and _ends_in_its_sum(counts.T)
+    named = all(labels and labels[-1] for labels in (grid.row_labels, grid.column_labels))
+    if (row and had_column) or (column and had_row) or (row and column and not named):
         which = " and ".join(name for name, found in (("row", row), ("column", column)) if found)
-        raise InputError(f"the last {which} could be totals or counts; add labels, with 'Total' for totals")
+        raise InputError(
+            f"the last {which} could be totals or counts; label totals 'Total', or label counts and leave totals out"
+        )
+
+
+def _ends_in_its_sum(counts: np.ndarray) -> bool:
+    return len(counts) > 2 and bool(counts.any() and (counts[:-1].sum(axis=0) == counts[-1]).all())

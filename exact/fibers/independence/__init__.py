@@ -13,6 +13,8 @@ from flint import fmpq
 from exact.display import brief
 from exact.errors import InputError
 from exact.fibers.independence.budget import LIMIT, Budget
+from exact.fibers.independence.counting import count_tables
+from exact.fibers.independence.paths import weight_below
 from exact.fibers.independence.scores import FisherScore, VolumeScore
 from exact.fibers.independence.two_by_two import fisher_pvalue, volume_pvalue
 from exact.fibers.statistics import arrangements, chi_square, counts, margins, multinomial_bits
@@ -41,16 +43,13 @@ def volume_test(table: Any, *, limit: int = LIMIT) -> TableTest:
     >>> volume_test([[3, 1], [1, 3]])
     TableTest(statistic=2, pvalue=4/5)
     """
-    from exact.fibers.independence.counting import count_tables
-    from exact.fibers.independence.paths import weight_below
-
     array = counts(table)
     budget = Budget(limit, "the exact volume test", "numeric.sampled_volume_test")
     if min(array.shape) < 2:
         return TableTest(Fraction(0), Fraction(1), 1)
     statistic = chi_square(array)
     if array.shape == (2, 2):
-        return TableTest(statistic, volume_pvalue(array), count_tables(*margins(array), budget))
+        return TableTest(statistic, volume_pvalue(array), min(map(min, margins(array))) + 1)
     nearer = weight_below(VolumeScore(array, budget), budget)
     total = count_tables(*margins(array), budget)
     return TableTest(statistic, 1 - Fraction(nearer, total), total)
@@ -68,8 +67,6 @@ def fisher_test(table: Any, alternative: str = "two-sided", *, limit: int = LIMI
     >>> fisher_test([[3, 1], [1, 3]], "greater").pvalue
     Fraction(17, 70)
     """
-    from exact.fibers.independence.paths import weight_below
-
     array = counts(table)
     budget = Budget(limit, "the exact Fisher test", "numeric.sampled_fisher_test")
     if alternative not in ALTERNATIVES:

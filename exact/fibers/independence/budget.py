@@ -15,6 +15,7 @@ class Budget:
 
     def __init__(self, limit: int, job: str, sampled: str | None = None) -> None:
         self.limit = integer(limit, "limit", least=0)
+        self.memory = self.limit // STEPS_PER_BYTE
         self._job = job
         self._remedy = "pass a larger `limit`" + (f", or sample with `{sampled}`" if sampled else "")
         self._steps = 0

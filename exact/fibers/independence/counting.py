@@ -1,17 +1,34 @@
 """How many tables have given margins."""
 
+import contextlib
 import math
 from collections import Counter
 
 import numpy as np
 
+from exact.errors import LimitError
 from exact.fibers.independence.budget import Budget
 from exact.fibers.independence.network import SOURCE, TARGET, Cells, arranged, forced_counts, layers
 from exact.fibers.statistics import margins
 
 
+BARVINOK_DIMENSION = 9
+"""Barvinok's algorithm is quick, whatever the counts, for tables with at most so many free cells."""
+
+
 def count_tables(rows: list[int], columns: list[int], budget: Budget) -> int:
     """The number of tables with these positive margins, of equal totals."""
+    if (len(rows) - 1) * (len(columns) - 1) > BARVINOK_DIMENSION:
+        return _count_directly(rows, columns, budget)
+    with contextlib.suppress(LimitError):
+        return _count_directly(rows, columns, Budget(10**8, "counting the tables"))
+    from exact.fibers.configurations import configuration
+    from exact.fibers.fiber import Fiber
+
+    return Fiber(configuration((len(rows), len(columns))), rows + columns).count()
+
+
+def _count_directly(rows: list[int], columns: list[int], budget: Budget) -> int:
     if min(len(rows), len(columns)) < 2:
         return 1
     if arranged(rows, columns)[2]:

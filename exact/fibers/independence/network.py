@@ -95,7 +95,7 @@ def layers(cells: Cells, ceiling: int, budget: Budget) -> Iterator[Layer]:
         bounds = (cells.floor_start, cells.floors, ceiling, nodes, cheapest)
         count, _ = branch(*place, *bounds, *_room(0, height))
         budget.spend(count * (150 + 5 * height), ahead)
-        budget.hold(count * 40)
+        budget.hold(count * 50)
         edges, nodes, cheapest, slots = _room(count, height)
         _, reached = branch(*place, *bounds, edges, nodes, cheapest, slots)
         nodes, cheapest = nodes[:reached].copy(), cheapest[:reached].copy()

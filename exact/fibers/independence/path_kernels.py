@@ -50,7 +50,7 @@ def extend(
     least: Array, most: Array, low: int, high: int,
     cell_costs: Array, rows: Array, cell_values: Array, multiplies: bool, moduli: Array,
     offsets: Array, costs: Array, weights: Array, values: Array,
-    new_ends: Array, new_costs: Array, new_weights: Array, new_values: Array,
+    new_offsets: Array, new_costs: Array, new_weights: Array, new_values: Array,
 ) -> int:  # fmt: skip
     """Merge the sorted paths that arrive at each node from `start` to `stop`. Gives the number that remain."""
     degree = 0
@@ -90,7 +90,7 @@ def extend(
                 size -= 1
                 heap[0, 0], heap[0, 1], heap[0, 2] = heap[size, 0], heap[size, 1], heap[size, 2]
             _sink(heap, size, 0)
-        new_ends[node - start] = n
+        new_offsets[node - start + 1] = n
     return n
 
 

@@ -14,7 +14,7 @@ from exact.fibers.independence.budget import Budget
 from exact.fibers.independence.network import CELL, FORCED_CELL, NO_CELL, SOURCE, TARGET, Layer, layers
 from exact.fibers.independence.path_kernels import FAR, accumulate, extend, extremes, group, join
 from exact.fibers.independence.scores import Score
-from exact.parallel import parallel_map
+from exact.parallel import parallel_map, thread_count
 from exact.progress import progress
 
 _CHUNK = 1 << 21  # words of paths that one call of a kernel handles
@@ -41,7 +41,8 @@ def weight_below(score: Score, budget: Budget) -> int:
         network: list[Layer] = []
         for layer in layers(score.cells, score.threshold + score.slack, budget):
             network.append(layer)
-            budget.hold(sum(2 * layer.edges.nbytes for layer in network))
+            sizes = [layer.edges.nbytes + 32 * layer.targets for layer in network]
+            budget.hold(sum(sizes) + sizes[-1] * max(2, (height - 1) * (width - 1) - 2 * len(network)))
             advance()
         search = _Search(score, network, budget)
         fronts = {SOURCE: search.origin(), TARGET: search.origin()}  # by the end of an edge that each touches
@@ -85,25 +86,31 @@ class _Search:
         first, order = group.sized(self.edge_count)(edges, far, len(least))
         arriving = np.concatenate([[0], np.cumsum(loads[order])])[first]
         run = extend.sized(self._size(loads))
-        sizes = [self.held + held + front.nbytes]
+        held += self.held + front.nbytes + 40 * len(edges)
 
-        def part(nodes: tuple[int, int]) -> Front:
+        def part(nodes: tuple[int, int]) -> tuple[int, Front]:
             room = int(arriving[nodes[1]] - arriving[nodes[0]]) + 1
-            self.budget.hold(sum(sizes) + 8 * self.words * room)
-            ends, costs = np.empty(nodes[1] - nodes[0], dtype=np.int64), np.empty(room, dtype=np.int64)
-            weights, values = np.empty((2, room, len(self.score.primes)), dtype=np.int64)
-            new = (ends, costs, weights, values)
-            n = run(*nodes, first, order, edges, end, least, most, *self.window, *self.cells, *front, *new)
-            sizes.append(12 * self.words * n)
-            return Front(np.diff(ends, prepend=0), costs[:n].copy(), weights[:n].copy(), values[:n].copy())
+            self.budget.hold(held + 8 * self.words * room)
+            new = self._room(nodes[1] - nodes[0], room)
+            return run(*nodes, first, order, edges, end, least, most, *self.window, *self.cells, *front, *new), new
 
-        counts, *arrays = map(list, zip(*parallel_map(part, self._chunks(arriving))))
-        return Front(np.cumsum(np.concatenate([[0], *counts])), *(np.concatenate(arrays.pop(0)) for _ in range(3)))
+        whole = self._room(len(least), min(int(arriving[-1]), self.budget.memory // (8 * self.words)))
+        chunks, size = self._chunks(arriving), 0
+        for k in range(0, len(chunks), thread_count()):
+            wave = chunks[k : k + thread_count()]
+            for (start, stop), (count, new) in zip(wave, parallel_map(part, wave)):
+                self.budget.hold(held + 8 * self.words * (size + count))
+                whole.offsets[start + 1 : stop + 1] = size + new.offsets[1:]
+                for array, addition in zip(whole[1:], new[1:]):
+                    array[size : size + count] = addition[:count]
+                size += count
+        return Front(whole.offsets, *(array[:size] for array in whole[1:]))
 
     def joined(self, step: int, end: int, near: Front, far: Front, loads: np.ndarray, far_loads: np.ndarray) -> int:
         """The weight of the paths that `near` and `far` make across the layer between them, if less extreme."""
         score, edges, primes = self.score, self.network[step].edges, self.score.primes
         self.budget.spend(int(loads.sum() + len(edges)) * (10 + 5 * len(primes)) + 2 * int(far_loads.sum()))
+        self.budget.hold(self.held + near.nbytes + far.nbytes + far.weights.nbytes + 40 * len(edges))
         totals = accumulate.sized(self._size(far_loads))(far.weights, score.moduli)
         run = join.sized(self._size(loads + far_loads))
         observed = self._observed_value()
@@ -119,6 +126,11 @@ class _Search:
 
         parts = parallel_map(part, self._chunks(np.cumsum(np.concatenate([[0], loads + far_loads // 16 + 1]))))
         return score.weight(np.array([*itertools.chain(*parts)], dtype=object).sum(axis=0).tolist(), observed)
+
+    def _room(self, nodes: int, paths: int) -> Front:
+        """Space for a front. Pages that are never touched take no memory."""
+        weights, values = np.empty((2, paths, len(self.score.primes)), dtype=np.int64)
+        return Front(np.zeros(nodes + 1, dtype=np.int64), np.empty(paths, dtype=np.int64), weights, values)
 
     def _cell_values(self) -> tuple[np.ndarray, np.ndarray]:
         """The values of the cells and counts that the network uses, and the row that each has in that array."""
