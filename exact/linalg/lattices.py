@@ -4,6 +4,10 @@ import numpy as np
 from flint import fmpz_mat
 
 from exact.linalg.dense import to_array, to_fmpz_mat
+from exact.linalg.smith import kernel_basis
+
+WIDE = 100
+"""The number of columns from which peeling and modular elimination beat FLINT's Hermite transform."""
 
 
 def reduced(basis: np.ndarray) -> np.ndarray:
@@ -17,6 +21,8 @@ def integer_kernel(matrix: np.ndarray) -> np.ndarray:
     >>> abs(integer_kernel(np.array([[2, 4]]))).tolist()
     [[2, 1]]
     """
+    if matrix.shape[1] >= WIDE:
+        return reduced(kernel_basis(matrix))
     _, transform, rank = _column_echelon(matrix)
     return reduced(to_array(transform)[rank:])
 

@@ -5,6 +5,6 @@ block, `torsion` the invariants, and `transforms` the two unimodular matrices. T
 (`residues`), so entries never grow.
 """
 
-from exact.linalg.smith.forms import Cokernel, SmithForm, cokernel, invariant_factors, smith_form
+from exact.linalg.smith.forms import Cokernel, SmithForm, cokernel, invariant_factors, kernel_basis, smith_form
 
-__all__ = ["Cokernel", "SmithForm", "cokernel", "invariant_factors", "smith_form"]
+__all__ = ["Cokernel", "SmithForm", "cokernel", "invariant_factors", "kernel_basis", "smith_form"]

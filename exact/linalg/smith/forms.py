@@ -1,4 +1,4 @@
-"""The public questions: invariant factors, the Smith form with its transforms, and the cokernel."""
+"""The public questions: invariant factors, the Smith form with its transforms, the cokernel and the kernel."""
 
 import itertools
 import math
@@ -16,8 +16,8 @@ from exact.linalg.smith.frame import Frame, solve
 from exact.linalg.smith.matrices import Matrix, multiply, read, to_dense
 from exact.linalg.smith.peeling import Peeling, peel
 from exact.linalg.smith.torsion import Torsion
-from exact.linalg.smith.transforms import dense_form
-from exact.numbers import object_array
+from exact.linalg.smith.transforms import Splitting, dense_form
+from exact.numbers import integer_array, object_array
 
 MAX_ENTRIES = 50_000_000
 """The most entries in any dense matrix made on the way."""
@@ -133,6 +133,16 @@ def cokernel(A: Any, *, limit: int = MAX_ENTRIES) -> Cokernel:
         generators, at_core = np.zeros((peeling.matrix.shape[0], len(invariants)), dtype=object), generators
         generators[peeling.core_rows] = at_core
     return Cokernel(invariants, coordinates, generators)
+
+
+def kernel_basis(matrix: np.ndarray) -> np.ndarray:
+    """Rows that are a basis of all integer x with `matrix @ x == 0`: the right transform's last columns, alone."""
+    peelings, core, _ = peel(matrix, max(MAX_ENTRIES, matrix.size))
+    frame = Frame(core)
+    columns = Splitting(frame.column_relations, frame.columns, frame.other_columns).kernel.T
+    for peeling in reversed(peelings):
+        columns = peeling.extend_columns(columns)
+    return integer_array(columns.T)
 
 
 def _diagonal(matrix: Matrix, peelings: list[Peeling], factors: list[int]) -> list[int]:

@@ -90,6 +90,6 @@ def _length_bits(matrix: Matrix) -> list[Any]:
     if isinstance(matrix, Sparse):
         return [[math.log2(sum(x * x for x in line.values()) or 1) / 2 for line in lines] for lines in matrix]
     if matrix.dtype.hasobject:
-        squares = 2.0 * np.frompyfunc(int.bit_length, 1, 1)(matrix).astype(float)
+        squares = 2 * np.array(np.frompyfunc(int.bit_length, 1, 1)(matrix), dtype=float)
         return [np.logaddexp2.reduce(squares, axis, initial=0) / 2 for axis in (0, 1)]
     return [np.log2(np.maximum(1, np.square(matrix, dtype=float).sum(axis))) / 2 for axis in (0, 1)]
