@@ -1,12 +1,12 @@
 """`Fiber`, the non-negative integer solutions of A x = b, and `tables`, the fiber of a table's margins."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from exact.counting import LatticePoints, WeightedPoints
+from exact.counting.region import STEP_LIMIT as COUNTING_LIMIT
 from exact.display import brief, text
 from exact.errors import InputError, LimitError, refuse_past
 from exact.fibers.configurations import configuration
@@ -152,21 +152,20 @@ class Tables(Fiber):
                 f"the row sums total {brief(sum(self.row_sums))}, but the column sums {brief(sum(self.column_sums))}"
             )
         super().__init__(configuration(self.shape), self.row_sums + self.column_sums)
+        self._known_count: int | None = None
 
     def __repr__(self) -> str:
         return f"tables({text(self.row_sums)}, {text(self.column_sums)})"
 
-    def count(self) -> int:
+    def count(self, limit: int = COUNTING_LIMIT) -> int:
         """The number of tables: through their network if that is small, and otherwise as for any polytope."""
-        return super().count() if self._quick_count is None else self._quick_count
-
-    @cached_property
-    def _quick_count(self) -> int | None:
-        rows, columns = ([s for s in sums if s] for sums in (self.row_sums, self.column_sums))
-        try:
-            return count_tables(rows, columns, Budget(LIMIT, "counting the tables"))
-        except LimitError:
-            return None
+        if self._known_count is None:
+            rows, columns = ([s for s in sums if s] for sums in (self.row_sums, self.column_sums))
+            try:
+                self._known_count = count_tables(rows, columns, Budget(min(limit, LIMIT), "counting the tables"))
+            except LimitError:
+                self._known_count = super().count(limit)
+        return self._known_count
 
 
 def tables(row_sums: Any, column_sums: Any) -> Tables:

@@ -12,7 +12,7 @@ LONGEST_FRACTION = 60
 """A readable report rounds a fraction with more characters than this."""
 
 
-class Tests(StrEnum):
+class Choice(StrEnum):
     both = "both"
     volume = "volume"
     fisher = "fisher"
@@ -26,7 +26,9 @@ class Alternative(StrEnum):
 
 def table(
     file: Annotated[Path, typer.Argument(help="Counts as CSV, TSV or text; labels, a title and totals are fine.")],
-    test: Annotated[Tests, typer.Option(help="Diaconis and Efron's volume test, Fisher's test, or both.")] = Tests.both,
+    test: Annotated[
+        Choice, typer.Option(help="Diaconis and Efron's volume test, Fisher's test, or both.")
+    ] = Choice.both,
     alternative: Annotated[Alternative, typer.Option(help="For Fisher's test, if 2×2.")] = Alternative.two_sided,
     draws: Annotated[int | None, typer.Option(min=1, help="Estimate the p-values from so many random tables.")] = None,
     seed: Seed = 0,
@@ -38,12 +40,12 @@ def table(
     from exact.fibers.statistics import margins
     from exact.formats.tables import read_labelled_table
 
-    if alternative != Alternative.two_sided and (draws or test == Tests.volume):
+    if alternative != Alternative.two_sided and (draws or test == Choice.volume):
         raise exact.InputError("--alternative applies only to the exact Fisher test")
     read = read_labelled_table(file)
     results: dict[str, Any] = {}
     refused: dict[str, str] = {}
-    for name in ("volume", "fisher") if test == Tests.both else (test.value,):
+    for name in ("volume", "fisher") if test == Choice.both else (test.value,):
         try:
             results[name] = (
                 _sampled(name, read.counts, draws, seed) if draws else _exact(name, read.counts, alternative, limit)

@@ -11,7 +11,6 @@ from exact.fibers.independence.budget import Budget
 from exact.fibers.independence.network import SOURCE, TARGET, Cells, arranged, forced_counts, layers
 from exact.fibers.statistics import margins
 
-
 BARVINOK_DIMENSION = 9
 """Barvinok's algorithm is quick, whatever the counts, for tables with at most so many free cells."""
 
