@@ -1,5 +1,5 @@
 """Sums of uniforms, and the enlarged polytope on which sampling and rounding is fair (Stanley, 2019, Chapter 4)."""
 
-from exact.relaxation.uniform_sum import UniformSum
+import lazy_loader
 
-__all__ = ["UniformSum"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
