@@ -70,12 +70,11 @@ def _search(
     box = integer_array([low, high])
     depth = sum((b - a).bit_length() for a, b in zip(low, high)) + 2
     narrow = dimension * height(A) * (height(box) + 1) + height(tops) + height(cuts) < 2**60
-    for steps in (SMALL_JOB, 10 * limit) if narrow else (limit // 10,):
+    budget = min(10 * limit, 2**62)  # the kernel makes some ten steps in a microsecond
+    for steps in (min(SMALL_JOB, budget), budget) if narrow else (budget // 100,):
         arrays = [A, tops, cuts, np.repeat(box[None], depth, axis=0)]
         search = _most_crossed.sized(steps) if narrow else _most_crossed.interpreted
-        best, finished = search(
-            *(arrays if narrow else map(object_array, arrays)), best, most, min(steps, 10 * limit, 2**62)
-        )
+        best, finished = search(*(arrays if narrow else map(object_array, arrays)), best, most, steps)
         if finished:
             return int(best), int(best)
     return int(best), most

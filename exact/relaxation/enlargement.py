@@ -224,7 +224,5 @@ class Relaxation:
     def _read_coordinates(self, coordinates: Any) -> np.ndarray:
         array = integer_matrix(coordinates, "coordinates")
         if array.shape[1] != self.dimension:
-            raise InputError(
-                f"the coordinates have {array.shape[1]} columns, but the lattice has rank {self.dimension}"
-            )
+            raise InputError(f"the coordinates have {array.shape[1]} columns, but the rank is {self.dimension}")
         return array

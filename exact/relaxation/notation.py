@@ -1,7 +1,7 @@
 """Laws and derivations as plain text and as LaTeX, with integers of any length."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from exact.display import decimal, text
 from exact.errors import LimitError
 from exact.relaxation.algebraic import expression, number
 from exact.relaxation.pushes import Push
-from exact.relaxation.uniform_sum import SHOWN_PIECES, Piece, UniformSum, is_symbolic
+from exact.relaxation.uniform_sum import SHOWN_PIECES, Piece, UniformSum
 
 if TYPE_CHECKING:
     from exact.relaxation.enlargement import Relaxation
@@ -96,9 +96,19 @@ def delta_cases(push: Push) -> list[tuple[Any, Any]]:
     return cases[: (len(cases) + 1) // 2]
 
 
+def delta_text(push: Push, readable: bool) -> str:
+    """δ exactly: in words and symbols if `readable`, and otherwise as SymPy reads it back."""
+    if readable and push.is_symbolic:
+        cases = delta_cases(push)
+        return "; ".join(plain(value) + f" if {plain(holds)}" * (holds != sympy.true) for value, holds in cases)
+    if readable and isinstance(push.exact, sympy.CRootOf):
+        return f"a root of {plain(push.exact.poly.as_expr(T))}"
+    return plain(push.exact)
+
+
 def delta_latex(push: Push) -> str:
     """What follows the letter δ: its exact form where that is short, and its decimal value."""
-    if is_symbolic(push.level):
+    if push.is_symbolic:
         return "= " + _cases([(latex(value), _range(holds)) for value, holds in delta_cases(push)])
     approximation = rf"\approx {_scientific(push.rounded)}"
     if push.level != 1 and len(push.law.weights) > SHOWN_TERMS:
@@ -141,6 +151,25 @@ def rows_by_push(relaxation: "Relaxation") -> dict[Push, list[int]]:
 def aligned(lines: Sequence[str]) -> str:
     """An `aligned` block."""
     return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+
+
+def facts_latex(facts: Mapping[str, bool | Fraction | float]) -> str:
+    """Named results as an `aligned` block. A long fraction is given in decimals."""
+
+    def stated(value: bool | Fraction | float) -> str:
+        if not isinstance(value, Fraction):
+            return r"= \infty" if isinstance(value, float) else rf"\colon \text{{{'yes' if value else 'no'}}}"
+        approximation = rf"\approx {_scientific(value)}"
+        if len(text(value)) > 60:
+            return approximation
+        return f"= {latex(value)}" + f" {approximation}" * (value.denominator > 1)
+
+    return aligned([rf"\text{{{name}}} &{stated(value)}" for name, value in facts.items()])
+
+
+def display(formula: str) -> str:
+    """A formula as a displayed equation."""
+    return f"\\[\n{formula}\n\\]"
 
 
 def _sum(law: UniformSum) -> str:

@@ -31,13 +31,14 @@ class Push:
     """The δ of a row with these coefficients. `level` is 1 − ε/m′, and 1/2 (no push) where m′ = 0 and ε > 0."""
 
     def __init__(self, weights: Iterable[Any], eps: Any, m_prime: int, digits: int, limit: int) -> None:
-        self.law, self._digits = UniformSum(weights, limit=limit), digits
+        self.law, self.digits = UniformSum(weights, limit=limit), digits
         self.level = Fraction(1) if eps == 0 else 1 - eps / m_prime if m_prime else Fraction(1, 2)
+        self.is_symbolic = is_symbolic(self.level)
 
     @cached_property
     def exact(self) -> Any:
         """δ itself: a `Fraction` if it is rational, and otherwise a SymPy value."""
-        if not is_symbolic(self.level) and (value := self.law.rational_quantile(self.level)) is not None:
+        if not self.is_symbolic and (value := self.law.rational_quantile(self.level)) is not None:
             return value
         return self.law.quantile(self.level)
 
@@ -48,4 +49,4 @@ class Push:
             brief_law = UniformSum(self.law.weights, limit=min(self.law.limit, RATIONAL_STEPS))
             if (value := brief_law.rational_quantile(self.level)) is not None:
                 return value
-        return min(self.law.quantile_bounds(self.level, self._digits)[1], self.law.support[1])
+        return min(self.law.quantile_bounds(self.level, self.digits)[1], self.law.support[1])

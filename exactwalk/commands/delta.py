@@ -1,0 +1,206 @@
+"""`exactwalk delta`: how far to push each facet so that rounding is fair, and what that guarantees."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import exact
+from exactwalk.output import SUMMARY_ROWS, Json, print_facts, print_json, print_table
+
+if TYPE_CHECKING:
+    from exact.relaxation.pushes import Push
+
+JSON_PIECES = 1_000
+"""The most pieces of one distribution function that --json lists."""
+
+EXACT_TERMS = 24
+"""The most terms in a row whose irrational δ is also given exactly."""
+
+
+def delta(
+    file: Annotated[Path | None, typer.Argument(help="A polytope: cdd, LattE or JSON.", show_default=False)] = None,
+    eps: Annotated[str, typer.Option(help="The volume that a cube may lose, in [0, 1/2); or a name.")] = "0",
+    weights: Annotated[str | None, typer.Option(help="One row's coefficients, as 1,1,1, in place of a file.")] = None,
+    m_prime: Annotated[int | None, typer.Option(min=0, help="Use this m′ (with --weights, 1 unless given).")] = None,
+    basis: Annotated[str | None, typer.Option(help="A matrix file of lattice basis columns, or 'reduced'.")] = None,
+    digits: Annotated[int, typer.Option(min=1, help="Significant digits of an irrational δ.")] = 12,
+    guarantees: Annotated[bool, typer.Option(help="Compute the cube volumes, acceptance rate and bias.")] = True,
+    limit: Annotated[int, typer.Option(min=1, help="Steps, of about a microsecond, for each answer.")] = 30_000_000,
+    format: Annotated[str | None, typer.Option(help="cdd, latte-hrep, latte-vrep or json.")] = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX, for a paper that loads amsmath.")] = False,
+    json: Json = False,
+) -> None:
+    """Derive δ, the push of each facet that makes rounding to lattice points fair."""
+    from exact.relaxation import notation
+    from exact.relaxation.pushes import Push
+
+    if (file is None) == (weights is None):
+        raise exact.InputError("give either a polytope FILE or --weights")
+    if latex and json:
+        raise exact.InputError("give either --latex or --json")
+    loss = _read_eps(eps)
+    if weights is not None:
+        if basis or format:
+            raise exact.InputError("--basis and --format need a polytope FILE")
+        m_prime = 1 if m_prime is None else m_prime
+        push = Push(_read_weights(weights), loss, m_prime, digits, limit)
+        if latex:
+            print(notation.display(notation.aligned(notation.derivation_latex(push, r"\delta"))))
+        elif json:
+            print_json({"eps": notation.plain(loss), "m_prime": m_prime, "weights": push.law.weights} | _data(push))
+        else:
+            _print_law(push, "")
+            print_facts({"ε": loss, "m′": m_prime, "δ": _exact(push), "in decimals": _decimal(push)})
+        return
+    assert file is not None
+    lattice = basis if basis in (None, "reduced") else exact.read_matrix(str(basis))
+    relaxation = exact.relax(exact.read_polytope(file, format), loss, lattice, m_prime, digits, limit=limit)
+    facts = _guarantees(relaxation) if guarantees and not getattr(loss, "free_symbols", None) else iter(())
+    if latex:
+        print(notation.display(relaxation.latex()))
+        if known := {name: value for name, value in facts if not isinstance(value, exact.LimitError)}:
+            print(notation.display(notation.facts_latex(known)))
+    elif json:
+        print_json(_relaxation_data(relaxation, dict(facts)))
+    else:
+        _print_relaxation(relaxation)
+        for name, value in facts:
+            print_facts({f"{name:18}": _shown(value)})
+
+
+def _read_eps(eps: str) -> Any:
+    import sympy
+
+    from exact.relaxation.pushes import read_eps
+
+    named = eps.isidentifier() and eps.lower() not in ("nan", "inf", "infinity")
+    return read_eps(sympy.Symbol(eps, positive=True) if named else eps)
+
+
+def _read_weights(weights: str) -> list[Any]:
+    if not (tokens := weights.strip("[]() ").replace(",", " ").replace(";", " ").split()):
+        raise exact.InputError("--weights needs at least one number")
+    return [exact.rational(token, f"entry {i} of --weights") for i, token in enumerate(tokens, 1)]
+
+
+def _attempt(question: Callable[[], Any]) -> Any:
+    try:
+        return question()
+    except exact.LimitError as error:
+        return error
+
+
+def _guarantees(relaxation: "exact.Relaxation") -> Iterator[tuple[str, Any]]:
+    """Each guarantee, or the `LimitError` that stopped it. They come one by one, as some take long."""
+    yield "least cube volume", _attempt(relaxation.least_cube_volume)
+    yield "bias", _attempt(relaxation.bias)
+    yield "trials bound", _attempt(relaxation.trials_bound)
+    yield "product bound", _attempt(relaxation.product_bound)
+    yield "neat", _attempt(relaxation.is_neat)
+    yield "acceptance rate", (rate := _attempt(relaxation.acceptance_rate))
+    yield "expected trials", rate if isinstance(rate, exact.LimitError) else 1 / rate
+
+
+def _shown(value: Any) -> Any:
+    from exact.display import decimal, text
+
+    if isinstance(value, exact.LimitError):
+        return f"not computed: {value}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"≈ {decimal(value, 12)} (--json has it exactly)" if len(text(value)) > 60 else value
+
+
+def _exact(push: "Push", width: int | None = 100) -> str | None:
+    """δ in full, unless that is out of reach or wider than `width`."""
+    from exact.relaxation.notation import delta_text
+
+    affordable = push.level == 1 or push.is_symbolic or len(push.law.weights) <= EXACT_TERMS
+    written = _attempt(lambda: delta_text(push, readable=width is not None)) if affordable else None
+    if not isinstance(written, str):
+        return None if width is None else "not computed"
+    return written if width is None or push.is_symbolic or len(written) <= width else "long: see --json"
+
+
+def _decimal(push: "Push") -> str:
+    from exact.display import decimal
+
+    return "" if push.is_symbolic else decimal(push.rounded, push.digits)
+
+
+def _data(push: "Push") -> dict[str, Any]:
+    from exact.numbers import fraction
+    from exact.relaxation.notation import shown_pieces
+
+    pieces = shown_pieces(push.law, JSON_PIECES)
+    return {
+        "delta": _exact(push, None),
+        "rounded_delta": None if push.is_symbolic else push.rounded,
+        "decimal": _decimal(push) or None,
+        "cdf": pieces
+        and [
+            {"low": low, "high": high, "coefficients": [fraction(c) for c in polynomial.coeffs()]}
+            for low, high, polynomial in pieces
+        ],
+    }
+
+
+def _relaxation_data(relaxation: "exact.Relaxation", facts: dict[str, Any]) -> dict[str, Any]:
+    from exact.relaxation.notation import plain
+
+    laws = {push: _data(push) for push in set(relaxation.pushes)}
+    rows = zip(relaxation.original.A, relaxation.original.b, relaxation.pushes)
+    missing = {name: str(value) for name, value in facts.items() if isinstance(value, exact.LimitError)}
+    return {
+        "eps": plain(relaxation.eps),
+        "m_prime": relaxation.m_prime if relaxation.eps != 0 else None,
+        "m_prime_is_exact": relaxation.m_prime_is_exact if relaxation.eps != 0 else None,
+        "origin": relaxation.origin,
+        "basis": relaxation.basis,
+        "delta": [laws[push]["delta"] for push in relaxation.pushes],
+        "rows": [{"a": a, "b": b} | laws[push] for a, b, push in rows],
+        **{name.replace(" ", "_"): None if name in missing else value for name, value in facts.items()},
+        "not_computed": {name.replace(" ", "_"): why for name, why in missing.items()},
+    }
+
+
+def _print_relaxation(relaxation: "exact.Relaxation") -> None:
+    import numpy as np
+
+    from exact.display import brief, text
+    from exact.relaxation.notation import linear_form, rows_by_push
+
+    facts = {"ε": relaxation.eps}
+    if relaxation.eps != 0:
+        low, high = relaxation.m_prime_bounds
+        truth = "" if relaxation.m_prime_is_exact else f" is {low}" if low == high else f" is from {low} to {high}"
+        facts["m′"] = f"{relaxation.m_prime} (the true maximum{truth})"
+    standard = np.array_equal(relaxation.basis, np.eye(len(relaxation.origin), dtype=int))
+    letter = "x" if standard and not relaxation.origin.any() else "y"
+    if letter == "y":
+        vectors = [f"y{j}*{brief(v, 80)}" for j, v in enumerate(relaxation.basis.T.tolist()[:SUMMARY_ROWS], 1)]
+        more = ["…"] * (relaxation.dimension > SUMMARY_ROWS)
+        facts["x"] = " + ".join([brief(relaxation.origin.tolist(), 80), *vectors, *more])
+    print_facts(facts)
+    for push, numbers in list(rows_by_push(relaxation).items())[:SUMMARY_ROWS]:
+        if push.law.weights:
+            _print_law(push, f"Row{'s' * (len(numbers) > 1)} {brief(', '.join(map(str, numbers)))}: ")
+    rows = list(zip(relaxation.original.A, relaxation.original.b, relaxation.pushes))
+    table = [
+        (i, f"{linear_form(a, letter)} ≤ {text(b)}", _exact(push), _decimal(push))
+        for i, (a, b, push) in enumerate(rows[:SUMMARY_ROWS], 1)
+    ]
+    print_table(["row", "inequality", "δ", "in decimals"], table, len(rows) - len(table))
+    print()
+
+
+def _print_law(push: "Push", title: str) -> None:
+    from exact.relaxation.notation import cdf_cases, linear_form, shown_pieces
+
+    print(f"\n{title}" * bool(title) + f"F(t) = P({linear_form(push.law.weights, 'z')} ≤ t)")
+    if (pieces := shown_pieces(push.law)) is None:
+        print("  has too many pieces to show")
+    else:
+        print_facts({f"  {where}": formula for formula, where in cdf_cases(push.law, pieces)})
