@@ -7,6 +7,7 @@ linear programs lower the bound from above.
 import itertools
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from exact.numbers import integer_array, object_array
 from exact.polytopes import Polytope
 from exact.relaxation.rows import Row, normals, region, tightened
 
-MOST_PROGRAMS = 300
-"""The most linear programs spent on lowering the upper bound by one."""
+FEW_PROGRAMS, MOST_PROGRAMS = 20, 300
+"""The linear programs spent on lowering the upper bound by one, before the long search and after it."""
 
 SWEEPS = 4
 """How often the rows may shrink one box; after that, halving it gains more."""
@@ -27,26 +28,63 @@ SWEEPS = 4
 
 def crowding(rows: Sequence[Row], polytope: Polytope, point: Sequence[int], limit: int) -> tuple[int, int]:
     """Lower and upper bounds on m′, equal if `limit` steps suffice. `point` is a lattice point of the polytope."""
-    slanted = [row for row in rows if row.is_slanted and row.first_cut() <= row.top]
-    best, most = _crossings(slanted, point), len(slanted) - _exclusive_pairs(slanted)
-    if best < most:
-        best, most = _search(rows, slanted, polytope, best, most, limit)
-    while best < most and math.comb(len(slanted), most) <= min(MOST_PROGRAMS, limit // (100 * polytope.dimension**2)):
-        possible = False
-        for subset in itertools.combinations(slanted, most):
-            corner = region(tightened(rows) + [row.at_least(row.first_cut()) for row in subset], len(point))
-            if not corner.is_empty:
-                possible = True
-                vertex = [round(y) for y in corner.maximize(range(1, len(point) + 1)).point]
-                best = max(best, _crossings(slanted, vertex) if vertex in polytope else 0)
-        if possible:
-            break
-        most -= 1
-    return best, most
+    bounds = _Bounds(rows, polytope, point)
+    budget = min(10 * limit, 2**62)  # the kernel makes some ten of its steps in a microsecond
+    programs = limit // (100 * len(point) ** 2 + 1000)
+    bounds.search(min(SMALL_JOB, budget))  # brief, so that a small case needs no compiler
+    bounds.exclude(min(FEW_PROGRAMS, programs))
+    bounds.search(budget)
+    bounds.exclude(min(MOST_PROGRAMS, programs))
+    return bounds.best, bounds.most
 
 
-def _crossings(slanted: Sequence[Row], point: Sequence[int]) -> int:
-    return sum(sum(a * y for a, y in zip(row.normal, point)) >= row.first_cut() for row in slanted)
+class _Bounds:
+    """m′ lies from `best`, which some point attains, to `most`."""
+
+    def __init__(self, rows: Sequence[Row], polytope: Polytope, point: Sequence[int]) -> None:
+        self._rows, self._polytope, self._dimension = rows, polytope, len(point)
+        self._slanted = [row for row in rows if row.is_slanted and row.first_cut() <= row.top]
+        self.best, self.most = self._crossings(point), len(self._slanted) - _exclusive_pairs(self._slanted)
+
+    def search(self, steps: int) -> None:
+        """Search the bounding box for so many steps."""
+        if self.best == self.most:
+            return
+        A, tops = normals([row.normal for row in self._rows], self._dimension), [row.top for row in self._rows]
+        cuts = [row.first_cut() if row.is_slanted else row.top + 1 for row in self._rows]
+        depth = sum((high - low).bit_length() for low, high in self._box.T.tolist()) + 2
+        arrays = [A, integer_array(tops), integer_array(cuts), np.repeat(self._box[None], depth, axis=0)]
+        if self._dimension * height(A) * (height(self._box) + 1) + max(map(abs, tops + cuts)) < 2**60:
+            best, finished = _most_crossed.sized(steps)(*arrays, self.best, self.most, steps)
+        else:
+            best, finished = _most_crossed.interpreted(*map(object_array, arrays), self.best, self.most, steps // 100)
+        self.best, self.most = int(best), int(best) if finished else self.most
+
+    def exclude(self, programs: int) -> None:
+        """Lower `most` while no real point is near that many rows, and there are few sets of rows to try."""
+        while self.best < self.most and math.comb(len(self._slanted), self.most) <= programs:
+            possible = False
+            for subset in itertools.combinations(self._slanted, self.most):
+                near = [row.at_least(row.first_cut()) for row in subset]
+                if not (corner := region(tightened(self._rows) + near, self._dimension)).is_empty:
+                    possible = True
+                    vertex = corner.maximize(range(1, self._dimension + 1)).point
+                    for point in ([round(y) for y in x] for x in (vertex, corner.interior_point())):
+                        self.best = max(self.best, self._crossings(point) if point in self._polytope else 0)
+                    if self.best == self.most:
+                        break
+            if possible:
+                return
+            self.most -= 1
+
+    @cached_property
+    def _box(self) -> np.ndarray:
+        axes = np.eye(self._dimension, dtype=np.int64).tolist()
+        low = [math.ceil(self._polytope.minimize(axis).value) for axis in axes]
+        return integer_array([low, [math.floor(self._polytope.maximize(axis).value) for axis in axes]])
+
+    def _crossings(self, point: Sequence[int]) -> int:
+        return sum(sum(a * y for a, y in zip(row.normal, point)) >= row.first_cut() for row in self._slanted)
 
 
 def _exclusive_pairs(slanted: Sequence[Row]) -> int:
@@ -54,30 +92,6 @@ def _exclusive_pairs(slanted: Sequence[Row]) -> int:
     first_cuts = {row.normal: row.first_cut() for row in slanted}
     opposites = ((cut, first_cuts.get(tuple(-x for x in normal))) for normal, cut in first_cuts.items())
     return sum(other is not None and cut + other > 0 for cut, other in opposites) // 2
-
-
-def _search(
-    rows: Sequence[Row], slanted: Sequence[Row], polytope: Polytope, best: int, most: int, limit: int
-) -> tuple[int, int]:
-    """Search the bounding box, first briefly so that a small case needs no compiler."""
-    dimension = polytope.dimension
-    axes = np.eye(dimension, dtype=np.int64).tolist()
-    low = [math.ceil(polytope.minimize(axis).value) for axis in axes]
-    high = [math.floor(polytope.maximize(axis).value) for axis in axes]
-    A, tops = normals([row.normal for row in rows], dimension), integer_array([row.top for row in rows])
-    crossable = set(slanted)
-    cuts = integer_array([row.first_cut() if row in crossable else row.top + 1 for row in rows])
-    box = integer_array([low, high])
-    depth = sum((b - a).bit_length() for a, b in zip(low, high)) + 2
-    narrow = dimension * height(A) * (height(box) + 1) + height(tops) + height(cuts) < 2**60
-    budget = min(10 * limit, 2**62)  # the kernel makes some ten steps in a microsecond
-    for steps in (min(SMALL_JOB, budget), budget) if narrow else (budget // 100,):
-        arrays = [A, tops, cuts, np.repeat(box[None], depth, axis=0)]
-        search = _most_crossed.sized(steps) if narrow else _most_crossed.interpreted
-        best, finished = search(*(arrays if narrow else map(object_array, arrays)), best, most, steps)
-        if finished:
-            return int(best), int(best)
-    return int(best), most
 
 
 @kernel

@@ -72,7 +72,7 @@ class Census:
         """Add the region's points, whose first rows have these values, to `shapes`; or give the parts to survey."""
         self._spend(COUNT_STEPS)
         points = region(inequalities, self._dimension).lattice_points()
-        if not (count := points.count()):
+        if not (count := points.count(1000 * self._limit)):
             return []
         if len(values) == len(self._cutting):
             shapes[values] += count
@@ -81,7 +81,7 @@ class Census:
         parts = row.top - clear + 1
         if count <= min(MOST_LISTED, 5 * COUNT_STEPS * parts):
             self._spend(count // 5)
-            self._tally(points.array(), shapes)
+            self._tally(points.array(MOST_LISTED), shapes)
             return []
         self._refuse(self._steps + parts * COUNT_STEPS)
         layers = [([(row.normal, v), row.at_least(v)], v) for v in range(clear + 1, row.top + 1)]

@@ -14,8 +14,7 @@ import numpy as np
 from exact.display import brief
 from exact.errors import InputError
 from exact.linalg.dense import product
-from exact.linalg.lattices import integer_solution
-from exact.numbers import integer, integer_array, integer_matrix, integer_vector
+from exact.numbers import integer, integer_array, integer_matrix
 from exact.polytopes import Polytope
 from exact.relaxation.crowding import crowding
 from exact.relaxation.cubes import Census, is_neat
@@ -122,12 +121,7 @@ class Relaxation:
 
     def to_coordinates(self, point: Any) -> tuple[int, ...]:
         """The coordinates of a point of the lattice."""
-        x = integer_vector(point, "point")
-        if len(x) != len(self.origin):
-            raise InputError(f"the point has {len(x)} coordinates, but the polytope has {len(self.origin)}")
-        if (y := integer_solution(self.basis, [a - b for a, b in zip(x, self.origin.tolist())])) is None:
-            raise InputError(f"the point {brief(x)} is not on the lattice in the polytope's affine hull")
-        return tuple(y)
+        return self._frame.coordinates(point)
 
     def cube_volumes(self) -> dict[Fraction, int]:
         """For each volume that a cube keeps, in increasing order, how many lattice points have such a cube."""
@@ -213,11 +207,11 @@ class Relaxation:
         return sum((volume * count for volume, count in self._cube_volumes.items()), Fraction(0))
 
     def _find_point(self) -> tuple[int, ...]:
-        """The rounded centre if that is inside, and otherwise the first lattice point."""
+        """The rounded centre if that is inside, and otherwise any lattice point."""
         centre = tuple(round(y) for y in self.original.interior_point()) if self.dimension else ()
         if self.accepts(normals([centre], self.dimension))[0]:
             return centre
-        if (point := next(iter(self.original.lattice_points()), None)) is None:
+        if (point := self.original.lattice_points().some_point()) is None:
             raise InputError(NO_POINT)
         return point
 

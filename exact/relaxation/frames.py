@@ -1,41 +1,51 @@
 """Lattice coordinates (Section 4.6): the lattice points of P are origin + y @ basis for the integer y of a polytope."""
 
 import itertools
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from exact.counting import LatticePoints
+from exact.counting import LatticeChart, LatticePoints
+from exact.counting.chart import affine_image, read_basis
 from exact.display import brief
 from exact.errors import InputError
-from exact.linalg.dense import product, to_array, to_fmpq_mat, to_fmpz_mat, to_fractions
-from exact.numbers import integer_array, integer_matrix, object_array
+from exact.linalg.dense import product, to_array, to_fmpz_mat
+from exact.linalg.lattices import integer_solution
+from exact.numbers import integer_array, object_array
 from exact.polytopes import Polytope
 
 NO_POINT = "the polytope holds no lattice point, so there is nothing to round to"
 
 
-class Frame(NamedTuple):
-    """An origin, basis vectors as rows, and the polytope's inequalities in these coordinates."""
+class Frame:
+    """A chart after a unimodular change: y here is `centre + y @ change` there.
 
-    origin: np.ndarray
-    basis: np.ndarray
-    polytope: Polytope
+    `polytope` has the inequalities in these coordinates, in their order and scale.
+    """
 
-    @classmethod
-    def of(cls, polytope: Polytope, origin: np.ndarray, basis: np.ndarray) -> "Frame":
-        """The polytope seen from this origin and basis. Its rows keep their order and scale."""
-        A = to_fmpq_mat(polytope.A, len(origin))
-        rows = to_fractions(A * to_fmpz_mat(basis.T))
-        at_origin = to_fractions(A * to_fmpz_mat(origin[:, None]))
-        matrix = np.array(rows, dtype=object).reshape(len(rows), len(basis))
-        return cls(origin, basis, Polytope(matrix, [b - value for b, (value,) in zip(polytope.b, at_origin)]))
+    def __init__(self, chart: LatticeChart, change: np.ndarray, centre: Sequence[int] | None = None) -> None:
+        self._chart = chart
+        self._rows = np.vstack([integer_array([centre or [0] * chart.dimension]), change])
+        corners = self.points(np.eye(chart.dimension + 1, chart.dimension, -1, dtype=np.int64))
+        self.origin, self.basis = corners[0], corners[1:].astype(object) - corners[0]
+        if all(isinstance(x, int) for x in self.basis.flat):
+            self.basis = integer_array(self.basis)
+        images = product(chart.A, self._rows.T).astype(object)
+        units = np.array([Fraction(1, scale) for scale in chart.scales], dtype=object)
+        self.polytope = Polytope(images[:, 1:] * units[:, None], (chart.b - images[:, 0]) * units)
 
     def points(self, coordinates: np.ndarray) -> np.ndarray:
-        """The points with these rows of coordinates."""
-        ones = np.ones((len(coordinates), 1), dtype=np.int64)
-        return product(np.hstack([ones, coordinates]), np.vstack([self.origin, self.basis]))
+        """The points with these rows of integer coordinates."""
+        return self._chart.points(affine_image(coordinates, self._rows))
+
+    def coordinates(self, point: Any) -> tuple[int, ...]:
+        """The coordinates of a point of the lattice."""
+        if (in_chart := self._chart.coordinates(point)) is None:
+            raise InputError(f"the point {brief(tuple(point))} is not on the lattice in the polytope's affine hull")
+        offset = [a - b for a, b in zip(in_chart, self._rows[0].tolist())]
+        return tuple(integer_solution(self._rows[1:].T, offset) or ())
 
 
 def choose_frame(target: Any, basis: Any) -> Frame:
@@ -44,25 +54,31 @@ def choose_frame(target: Any, basis: Any) -> Frame:
         raise InputError(f"relax needs a Polytope or its lattice points, not {type(target).__name__}")
     if isinstance(basis, str) and basis != "reduced":
         raise InputError(f'basis must be a matrix or "reduced", not {brief(basis)!r}')
-    given = None if basis is None or isinstance(basis, str) else integer_matrix(basis, "basis").T
     polytope = target if isinstance(target, Polytope) else target.polytope
     polytope.require_bounded()
-    chart = (target.lattice_points(None if given is None else given.T) if target is polytope else target).chart
-    if given is not None and target is polytope and chart is None and len(given) == polytope.dimension:
-        target = polytope.lattice_points()  # the basis may be one of the hull's directions, which misses the hull
-        chart = target.chart
+    given = None if basis is None or isinstance(basis, str) else read_basis(basis, polytope.ambient_dimension)
+    chart = LatticeChart.of(polytope, given) if isinstance(target, Polytope) else target.chart
+    if chart is None and target is polytope and given is not None and _spans_directions(given, polytope):
+        chart = LatticeChart.of(polytope)  # such vectors say how to move within the hull, not where it lies
     if chart is None:
         raise InputError(NO_POINT)
-    origin, vectors = integer_array(chart.origin), integer_array(chart.basis)
-    if given is not None and (len(given) == len(vectors) or target is not polytope):
-        if given.shape != vectors.shape or to_fmpz_mat(given).hnf() != to_fmpz_mat(vectors).hnf():
-            raise InputError("the columns of `basis` do not generate the lattice of the polytope's affine hull")
-        return Frame.of(polytope, origin, given)
-    frame = Frame.of(polytope, origin, vectors)
-    if len(vectors) == 0 or (len(vectors) == len(origin) and not isinstance(basis, str)):
+    if given is not None and (len(given) == chart.dimension or target is not polytope):
+        return Frame(chart, _change_to(given, chart))
+    frame = Frame(chart, np.eye(chart.dimension, dtype=np.int64))
+    if chart.dimension == 0 or (chart.dimension == polytope.ambient_dimension and not isinstance(basis, str)):
         return frame
-    centre = integer_array([[round(y) for y in frame.polytope.interior_point()]])
-    return Frame.of(polytope, frame.points(centre)[0], product(fitted_basis(frame.polytope), vectors))
+    return Frame(chart, fitted_basis(frame.polytope), [round(y) for y in frame.polytope.interior_point()])
+
+
+def _spans_directions(vectors: np.ndarray, polytope: Polytope) -> bool:
+    return len(vectors) == polytope.dimension and not any(any(vectors @ row) for row in polytope.affine_hull()[0])
+
+
+def _change_to(vectors: np.ndarray, chart: LatticeChart) -> np.ndarray:
+    rows = [chart.coordinates(chart.origin + vector) for vector in vectors]
+    if None in rows or len(rows) != chart.dimension or abs(to_fmpz_mat(integer_array(rows)).det()) != 1:
+        raise InputError("the columns of `basis` do not generate the lattice of the polytope's affine hull")
+    return integer_array(rows)
 
 
 def widths(polytope: Polytope) -> list[Fraction]:

@@ -142,7 +142,7 @@ def test_m_prime_is_the_maximum_over_all_points(both_ways, P):
 
 
 def test_m_prime_of_polytopes_too_large_to_list():
-    assert relax(corner_tables([10**6] * 4, [8 * 10**5] * 5), "1/4", limit=10**5).m_prime_bounds == (7, 7)
+    assert relax(corner_tables([10**6] * 4, [8 * 10**5] * 5), "1/4").m_prime_bounds == (7, 7)
     assert relax(boxed([[1, 2], [2, 1], [-3, 1]], [10**30] * 3, 10**30), "1/4").m_prime_bounds == (2, 2)
 
 
@@ -199,6 +199,12 @@ def test_a_basis_of_the_hulls_directions():
     assert (R.delta, R.acceptance_rate()) == ((HALF, HALF, 1), F(6, 7))
     with pytest.raises(InputError, match="do not generate"):
         relax(P, basis=[[2, 0], [0, 1], [-2, -1]])
+
+
+def test_a_lattice_of_fractions():
+    R = relax(boxed([[1, 1]], [1], 1), "1/8", basis=[[HALF, 0], [0, HALF]])
+    assert R.delta == (F(1, 4),) * 5
+    assert (R.to_points([[1, 0]]).tolist(), R.to_coordinates([HALF, 0])) == ([[HALF, 0]], (1, 0))
 
 
 def test_a_reduced_basis_undoes_a_shear():
