@@ -1,5 +1,8 @@
-"""Random walks on every kind of target. `walk` has the shape they share, and `sampling` the calls that run them."""
+"""Random walks on every kind of target. `walk` has the shape they share, and `sampling` the calls that run them.
 
-from numeric.walks.sampling import Simulation, batched, kernel, sample, simulate
+The public names are listed in `__init__.pyi`, and each loads on first use.
+"""
 
-__all__ = ["Simulation", "batched", "kernel", "sample", "simulate"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,7 +8,7 @@ import numpy as np
 
 from exact.display import brief
 from exact.errors import InputError
-from exact.numbers import rational_matrix
+from exact.numbers import rational, rational_matrix
 
 Built = TypeVar("Built")
 
@@ -25,6 +25,13 @@ def build(methods: Mapping[str, Callable[..., Built]], method: str, kind: str, t
     return methods[method](target, **options)
 
 
+def proportion(value: Any, name: str) -> float:
+    """A number strictly between 0 and 1."""
+    if not (0 < (number := rational(value, name)) < 1 and 1e-100 < float(number) < 1):
+        raise InputError(f"{name} must be strictly between 0 and 1, not {brief(value)}")
+    return float(number)
+
+
 def float_points(points: Any, dimension: int) -> np.ndarray:
     """Points as the rows of a float array."""
     if not (isinstance(points, np.ndarray) and points.dtype.kind in "iuf"):
@@ -35,10 +42,10 @@ def float_points(points: Any, dimension: int) -> np.ndarray:
     return of_dimension(points.astype(float), dimension)
 
 
-def of_dimension(points: np.ndarray, dimension: int) -> np.ndarray:
+def of_dimension(points: np.ndarray, dimension: int, name: str = "start") -> np.ndarray:
     """The same array, if its rows are points with so many coordinates."""
     if len(points) and points.shape[1:] != (dimension,):
-        raise InputError(f"a start must be a point with {dimension} coordinates, not {brief(points[0].tolist())}")
+        raise InputError(f"a {name} must have {dimension} coordinates, not {brief(points[0].tolist())}")
     return points.reshape(len(points), dimension)
 
 

@@ -12,6 +12,8 @@ from exact.numbers import common_denominator
 from numeric.walks.streams import borrowed_generator
 from numeric.walks.walk import Walk
 
+Draw = Callable[[int, np.random.Generator], np.ndarray]
+
 
 def integers_below(bound: int, size: int, rng: np.random.Generator) -> np.ndarray:
     """Uniform integers in [0, bound): int64 if they fit, and otherwise Python's."""
@@ -61,7 +63,7 @@ class Independent(Walk):
 
     def __init__(
         self,
-        draw: Callable[[int, np.random.Generator], np.ndarray],
+        draw: Draw,
         dtype: Any,
         shape: tuple[int, ...],
         cost: float,

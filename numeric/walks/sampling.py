@@ -113,19 +113,13 @@ def batched(step: Callable[[Any, np.random.Generator], Any]) -> Step:
 def walk_on(target: Any, method: str = "auto", **options: Any) -> Walk:
     """The walk that `method` names on this target. Only the code for its kind of target is loaded."""
     if isinstance(target, exact.Polytope):
-        from numeric.walks.polytopes.methods import polytope_walk
-
-        with one_blas_thread():
-            return polytope_walk(target, method, **options)
-    from exact.chains import Chain
-
-    if isinstance(target, Chain):
-        from numeric.walks.chains import chain_walk
-
-        return chain_walk(target, method, **options)
-    from numeric.walks.lattices import lattice_walk
-
-    return lattice_walk(target, method, **options)
+        from numeric.walks.polytopes.methods import polytope_walk as find
+    elif hasattr(target, "stationary"):
+        from numeric.walks.chains import chain_walk as find  # type: ignore[assignment]
+    else:
+        from numeric.walks.lattices.methods import lattice_walk as find  # type: ignore[assignment]
+    with one_blas_thread():
+        return find(target, method, **options)
 
 
 def _refuse_memory(walk: Walk, chains: int, draws: int, limit: int | None) -> None:

@@ -16,7 +16,7 @@ from numeric.walks.pilots import Pilot
 from numeric.walks.polytopes.axes import sparse_axes
 from numeric.walks.polytopes.bodies import Body, centred
 from numeric.walks.polytopes.shaping import nearly_isotropic
-from numeric.walks.polytopes.simplices import by_triangulation
+from numeric.walks.polytopes.simplices import exact_draws
 from numeric.walks.polytopes.walks import Ball, Billiard, Coordinate, Dikin, HitAndRun, SparseCoordinate
 from numeric.walks.walk import Walk
 
@@ -30,7 +30,7 @@ def polytope_walk(polytope: Polytope, method: str = "auto", **options: Any) -> W
         "hit-and-run": _hit_and_run,
         "coordinate": _coordinate,
         "billiard": _billiard,
-        "exact": lambda body, limit=10**6: by_triangulation(polytope, body, limit),
+        "exact": lambda body, limit=10**6: exact_draws(polytope, body, limit),
     }
     body = centred(polytope)
     if not body.dimension and method in methods:
@@ -40,7 +40,7 @@ def polytope_walk(polytope: Polytope, method: str = "auto", **options: Any) -> W
 
 def _auto(body: Body) -> Walk:
     """Sweeps along sparse axes if a pilot shows that they forget sooner than a billiard would."""
-    return _sparse_walk(body, 1.5 * Billiard.cost_on(body)) or _billiard(body)
+    return _sparse_walk(body, Billiard.cost_on(body)) or _billiard(body)
 
 
 def _coordinate(body: Body, rounded: bool = True) -> Walk:

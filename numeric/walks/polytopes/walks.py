@@ -175,13 +175,13 @@ class SparseCoordinate(BodyWalk):
 
 
 class Billiard(BodyWalk):
-    """On a body of unit variance a reflected path swings with a period near 2π, and a quarter of that forgets."""
+    """On a body of unit variance a reflected path swings with a period near 2π. A step lasts about half of that."""
 
     method = "billiard"
 
-    def __init__(self, body: Body, metric: np.ndarray | None = None, duration: float = 3) -> None:
+    def __init__(self, body: Body, metric: np.ndarray | None = None) -> None:
         super().__init__(body, metric)
-        self.duration, self.rows = duration, np.ascontiguousarray(self.columns.T)
+        self.rows = np.ascontiguousarray(self.columns.T)
         self.gram = self.rows @ self.columns if len(self.rows) <= MOST_GRAM_ROWS else np.empty((0, 0))
         self.cost = self.cost_on(body)
 
@@ -194,6 +194,4 @@ class Billiard(BodyWalk):
 
     def step(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> Tally:
         most_reflections = 100 * (self.body.dimension + 10)
-        return steps.billiard(
-            states, streams, thin, out, self.columns, self.rows, self.gram, self.duration, most_reflections
-        )
+        return steps.billiard(states, streams, thin, out, self.columns, self.rows, self.gram, 3.0, most_reflections)

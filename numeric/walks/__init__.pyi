@@ -1,0 +1,16 @@
+from .diagnostics import effective_sample_size as effective_sample_size
+from .diagnostics import r_hat as r_hat
+from .polytopes.shaping import analytic_centre as analytic_centre
+from .polytopes.shaping import rounded as rounded
+from .polytopes.shaping import whitened as whitened
+from .polytopes.theorems import required_steps as required_steps
+from .polytopes.volume import VolumeEstimate as VolumeEstimate
+from .polytopes.volume import estimate_volume as estimate_volume
+from .sampling import Simulation as Simulation
+from .sampling import batched as batched
+from .sampling import kernel as kernel
+from .sampling import sample as sample
+from .sampling import simulate as simulate
+from .table_tests import SampledTest as SampledTest
+from .table_tests import sampled_fisher_test as sampled_fisher_test
+from .table_tests import sampled_volume_test as sampled_volume_test

@@ -1,0 +1,55 @@
+"""Independent draws of lattice points, with no walk."""
+
+import numpy as np
+
+from exact.counting.region import STEP_LIMIT
+from exact.errors import InputError
+from exact.numbers import integer
+from numeric.walks.lattices.hypergeometric import LARGEST_TOTAL, random_tables
+from numeric.walks.lattices.sets import PointSet
+from numeric.walks.laws import Draw, FiniteLaw, Independent, integers_below
+from numeric.walks.streams import new_streams
+
+LISTED = 10**7
+"""Up to so many numbers, a uniform target is listed once, and a draw is a look-up."""
+
+
+def exact_draws(target: PointSet, limit: int | None = None) -> Independent:
+    """The exact method. `limit` bounds the work of counting, or the number of points that are weighed."""
+    limit = None if limit is None else integer(limit, "limit", 0)
+    if target.hypergeometric and has_random_tables(target):
+        return hypergeometric_tables(target)
+    if target.weighted:
+        rows = target.points.array(10**6 if limit is None else limit)
+        if not any(weights := [target.weighted.weight(row) for row in rows]):
+            raise InputError("every weight is zero")
+        law = FiniteLaw(weights)
+        return _walk(target, lambda size, rng: rows[law.draw(size, rng)], 50)
+    limit = STEP_LIMIT if limit is None else limit
+    count = target.points.count(limit)
+    if count * len(target.point) <= LISTED:
+        rows = target.points.array()
+        return _walk(target, lambda size, rng: rows.take(rng.integers(count, size=size), axis=0), 10)
+    return _walk(target, lambda size, rng: target.points.unrank(integers_below(count, size, rng), limit), 100)
+
+
+def has_random_tables(target: PointSet) -> bool:
+    """Whether `hypergeometric_tables` serves these points."""
+    return target.table is not None and 0 < sum(target.table.row_sums) <= LARGEST_TOTAL
+
+
+def hypergeometric_tables(target: PointSet) -> Independent:
+    """Two-way tables under the hypergeometric law, cell by cell."""
+    assert target.table is not None
+    row_sums, column_sums = np.array(target.table.row_sums), np.array(target.table.column_sums)
+
+    def draw(size: int, rng: np.random.Generator) -> np.ndarray:
+        out = np.empty((size, len(row_sums), len(column_sums)), np.int64)
+        random_tables(new_streams(1, rng)[0], row_sums, column_sums, out)
+        return out.reshape(size, *target.shape)
+
+    return _walk(target, draw, 30 * len(target.point))
+
+
+def _walk(target: PointSet, draw: Draw, cost: float) -> Independent:
+    return Independent(draw, target.dtype, target.shape, cost + len(target.point), target.checked)

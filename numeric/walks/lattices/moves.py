@@ -1,0 +1,173 @@
+"""The simple and heat-bath walks (Definitions 3.3.1 and 3.4.2 of Stanley (2019)), on any set of lattice points."""
+
+import itertools
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from exact.display import brief
+from exact.errors import InputError, LimitError
+from exact.linalg.dense import height, product
+from exact.moves import markov_basis
+from exact.numbers import integer_array
+from numeric.walks.lattices import steps
+from numeric.walks.lattices.hypergeometric import LARGEST_TOTAL
+from numeric.walks.lattices.independent import has_random_tables, hypergeometric_tables
+from numeric.walks.lattices.sets import PointSet, coordinates, exact_rows
+from numeric.walks.laws import FiniteLaw
+from numeric.walks.pilots import BURN_IN, Pilot
+from numeric.walks.streams import borrowed_generator, word
+from numeric.walks.walk import Tally, Walk
+
+PILOT_WORK = 1e7
+"""The most nanoseconds between a pilot's draws, of which it makes a thousand."""
+
+_TOO_LARGE = "the points are too large for a walk by moves, which keeps them in 61 bits; use the method 'exact'"
+
+
+def read_moves(target: PointSet, moves: Any) -> np.ndarray:
+    """A user's moves, one of each opposite pair, checked to stay on the lattice and to keep the equations."""
+    if np.ndim(np.array(moves, dtype=object)) == 3:  # moves written as tables
+        moves = np.array(moves, dtype=object).reshape(len(moves), -1)
+    moves = exact_rows(moves, len(target.point), "move")
+    if target.fiber is not None:
+        whole = integer_array(moves)
+        valid = (whole == moves).all(axis=1) & (product(whole, target.fiber.matrix.T) == 0).all(axis=1)
+    else:
+        valid = coordinates(moves, 0 * target.chart.origin, target.chart.basis)[1]
+    for k in np.flatnonzero(~valid):
+        raise InputError(f"move {k}, {brief(moves[k].tolist(), 80)}, leaves the lattice or breaks an equation")
+    pairs = {max(tuple(move), tuple(-x for x in move)): None for move in moves.tolist() if any(move)}
+    return np.array(list(pairs), moves.dtype).reshape(len(pairs), moves.shape[1])
+
+
+def markov_moves(target: PointSet, limit: int | None = None) -> np.ndarray | None:
+    """Moves that are sure to connect the points. None stands for the 2×2 moves of a two-way table."""
+    if target.table is not None:
+        return None
+    if target.fiber is not None:
+        return markov_basis(target.fiber.matrix, limit=limit)
+    # With a slack for each row, and shifted into the positive orthant, the points are a fiber.
+    A, _ = target.chart.system
+    moves = markov_basis(np.hstack([A, np.eye(len(A), dtype=np.int64)]), limit=limit)[:, : A.shape[1]]
+    return target.chart.points(moves) - target.chart.origin
+
+
+class MoveWalk(Walk):
+    """A fiber's states are its points. For other sets they are the chart's coordinates, followed by the slacks."""
+
+    def __init__(self, target: PointSet, method: str, moves: np.ndarray | None) -> None:
+        self.target, self.method, self.dtype, self.shape = target, method, target.dtype, target.shape
+        self.moves = self._table_moves() if moves is None else self._sparse(moves)
+        self._width = self.moves.free or len(target.point)
+        self._compiled = not target.weighted or (target.hypergeometric and sum(target.point) <= LARGEST_TOTAL)
+        size = len(self.moves.amounts) / (len(self.moves.starts) - 1)
+        self.cost = (10 + 2 * size) * (1 if not target.weighted else 8 if self._compiled else 2000)
+
+    def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
+        if has_random_tables(self.target) and self._compiled:
+            return hypergeometric_tables(self.target).draw(chains, rng)
+        return np.repeat(self.encode([self.target.point], rng), chains, axis=0)
+
+    def encode(self, points: Any, rng: np.random.Generator) -> np.ndarray:
+        states = self.target.checked(points)
+        if self.target.fiber is None:
+            y = coordinates(states, self.target.chart.origin, self.target.chart.basis)[0]
+            states = np.hstack([y, self.target.slacks(y)])
+        return _narrow(states)
+
+    def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> Tally | None:
+        direct = self.target.fiber is not None and out.dtype == np.int64
+        records = out if direct else np.empty((*out.shape[:2], self._width), np.int64)
+        options = self.moves, np.empty(32, np.int64)[12:16], self.method == "heat-bath"
+        try:
+            if self._compiled:
+                moved = steps.along_moves(states, streams, thin, records, *options, self.target.hypergeometric)
+            else:
+                moved = self._by_weights(states, streams, thin, records, *options)
+        except OverflowError:
+            raise LimitError(_TOO_LARGE) from None
+        if not direct:
+            out[...] = self._points(records.reshape(-1, self._width)).reshape(out.shape)
+        return None if self.method == "heat-bath" else (moved, thin * out.shape[0] * out.shape[1])
+
+    def schedule(self) -> tuple[int, int]:
+        if self.thin is None:
+            raise LimitError(
+                f"the {self.method} walk needs over {PILOT_WORK / self.cost:,.0f} steps for each nearly independent "
+                "draw; choose another method, or pass `thin` and `burn_in`"
+            )
+        return BURN_IN * self.thin, self.thin
+
+    @cached_property
+    def thin(self) -> int | None:
+        """The steps between nearly independent draws, or None if they are too many."""
+        return Pilot(self).decorrelation(_summaries, PILOT_WORK / self.cost)
+
+    def _points(self, records: np.ndarray) -> np.ndarray:
+        return records if self.target.fiber is not None else self.target.chart.points(records)
+
+    def _table_moves(self) -> steps.Moves:
+        assert self.target.table is not None
+        return steps.Moves(np.array([0, 4]), np.arange(4), np.array([1, -1, -1, 1]), 0, *self.target.table.shape)
+
+    def _sparse(self, moves: np.ndarray) -> steps.Moves:
+        free = 0
+        if self.target.fiber is None:
+            chart = self.target.chart
+            y = coordinates(moves, 0 * chart.origin, chart.basis)[0]
+            moves, free = np.hstack([y, -product(y, chart.system[0].T)]), chart.dimension
+        move, places = np.nonzero(moves := _narrow(moves))
+        return steps.Moves(np.searchsorted(move, np.arange(len(moves) + 1)), places.copy(), moves[move, places], free)
+
+    def _by_weights(
+        self,
+        states: np.ndarray,
+        streams: np.ndarray,
+        thin: int,
+        out: np.ndarray,
+        moves: steps.Moves,
+        corners: np.ndarray,
+        heat_bath: bool,
+    ) -> int:
+        """`steps.along_moves` for a weight that is a Python function. Among zero weights it walks as if uniform."""
+        assert self.target.weighted
+        moved, rng = 0, borrowed_generator(streams)
+        for (state, stream, records), draw in itertools.product(zip(states, streams, out), range(out.shape[1])):
+            for _ in range(thin):
+                places, amounts = steps.pick(moves, stream, corners)
+                low, high = steps.ray(state, places, amounts, moves.free)
+                if heat_bath and high - low > 10**6:
+                    raise LimitError(f"a heat-bath step would weigh {high - low:,} points; use the method 'simple'")
+                times = np.arange(low, high + 1) if heat_bath else np.array([0, word(stream) >> 63 | 1])
+                if low == high or not low <= times[-1] <= high:
+                    continue
+                line = np.tile(state, (len(times), 1))
+                line[:, places] += np.outer(times, amounts)
+                weights = [self.target.weighted.weight(x) for x in self._points(line[:, : self._width])]
+                if not any(weights):
+                    weights = [1] * len(weights)
+                if not heat_bath:
+                    weights[0] = max(weights[0] - weights[1], 0)  # Metropolis's rule
+                choice = FiniteLaw(weights).draw(1, rng)[0]
+                state[:], moved = line[choice], moved + int(choice > 0)
+            records[draw] = state[: self._width]
+        return moved
+
+
+def _narrow(array: np.ndarray) -> np.ndarray:
+    if height(array := integer_array(array)) >= 2**61:
+        raise LimitError(_TOO_LARGE)
+    return array
+
+
+def _summaries(points: np.ndarray) -> np.ndarray:
+    """The coordinates, or of many the widest and some sums: a cell that is seldom filled is a noisy guide alone."""
+    values = (points - points[0, 0]).astype(float)
+    if values.shape[2] <= 32:
+        return values
+    spread = values.std(axis=(0, 1))
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(spread), 16))
+    widest = np.argsort(-spread, kind="stable")[:32]
+    return np.concatenate([values[..., widest[spread[widest] > 0.3]], values / np.maximum(spread, 0.1) @ signs], axis=2)
