@@ -28,7 +28,7 @@ class Pilot:
         return points
 
     def decorrelation(self, features: Callable[[np.ndarray], np.ndarray], most: float, draws: int = 256) -> int | None:
-        """The steps after which no feature, or its distance from its mean, is much correlated. None if that is past `most`."""
+        """The steps, up to `most`, after which neither a feature nor its distance from its mean is much correlated."""
         thin = 1
         while thin <= most:
             values = _standardised(features(self.run(draws, thin)))
