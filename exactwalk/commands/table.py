@@ -26,9 +26,7 @@ class Alternative(StrEnum):
 
 def table(
     file: Annotated[Path, typer.Argument(help="Counts as CSV, TSV or text; labels, a title and totals are fine.")],
-    test: Annotated[
-        Choice, typer.Option(help="Diaconis and Efron's volume test, Fisher's test, or both.")
-    ] = Choice.both,
+    test: Annotated[Choice, typer.Option(help="The volume test, Fisher's test, or both.")] = Choice.both,
     alternative: Annotated[Alternative, typer.Option(help="For Fisher's test, if 2×2.")] = Alternative.two_sided,
     draws: Annotated[int | None, typer.Option(min=1, help="Estimate the p-values from so many random tables.")] = None,
     seed: Seed = 0,

@@ -14,13 +14,15 @@ from exact.fibers.statistics import margins
 BARVINOK_DIMENSION = 9
 """Barvinok's algorithm is quick, whatever the counts, for tables with at most so many free cells."""
 
+_QUICK_STEPS = 5 * 10**9  # up to here a direct count is done before Barvinok's kernels could load
+
 
 def count_tables(rows: list[int], columns: list[int], budget: Budget) -> int:
     """The number of tables with these positive margins, of equal totals."""
     if (len(rows) - 1) * (len(columns) - 1) > BARVINOK_DIMENSION:
         return _count_directly(rows, columns, budget)
     with contextlib.suppress(LimitError):
-        return _count_directly(rows, columns, Budget(10**8, "counting the tables"))
+        return _count_directly(rows, columns, Budget(_QUICK_STEPS, "counting the tables"))
     from exact.fibers.configurations import configuration
     from exact.fibers.fiber import Fiber
 

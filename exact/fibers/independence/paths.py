@@ -116,12 +116,11 @@ class _Search:
         observed = self._observed_value()
         tie = np.array(observed, dtype=np.int64)
 
-        def part(span: tuple[int, int], room: int = 16) -> list[np.ndarray]:
-            weight, doubts = np.zeros_like(tie), np.empty((room, 2, len(primes)), dtype=np.int64)
-            fronts = (*near, *far, totals)
-            n = run(edges[span[0] : span[1]], end, *self.window, tie, *self.cells, *fronts, weight, doubts)
-            if n >= room:  # the last place is also the kernel's scratch space
-                return part(span, n + 1)
+        def part(span: tuple[int, int]) -> list[np.ndarray]:
+            n, doubts = 0, np.empty(0)
+            while n >= len(doubts):  # the last place is the kernel's scratch space
+                weight, doubts = np.zeros_like(tie), np.empty((n + 16, 2, len(primes)), dtype=np.int64)
+                n = run(edges[slice(*span)], end, *self.window, tie, *self.cells, *near, *far, totals, weight, doubts)
             return [weight, *(w for w, value in doubts[:n] if score.is_below(value.tolist(), observed))]
 
         parts = parallel_map(part, self._chunks(np.cumsum(np.concatenate([[0], loads + far_loads // 16 + 1]))))

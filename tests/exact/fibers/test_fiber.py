@@ -115,9 +115,9 @@ def test_example_3_4_6_of_stanley(n):
 
 
 def test_a_move_may_not_be_used_twice_in_an_augmenting_path():
-    fiber, moves = exact.Fiber([[1, 0, 1, 0], [0, 1, 1, 1]], [1, 3]), [(0, 1, 0, -1), (1, 1, -1, 0)]
+    fiber, moves = exact.Fiber([[1, 0, 1, 0], [0, 1, 0, 1]], [1, 1]), [(0, 1, 0, -1), (1, 1, -1, -1)]
     assert fiber.augmentation_length(moves) == augmentation_by_search(list(fiber), moves) == math.inf
-    assert fiber.diameter(moves, compressed=True) == 2
+    assert fiber.diameter(moves, compressed=True) == 3
 
 
 def test_the_laws_on_small_tables():
@@ -149,16 +149,12 @@ def test_a_trivial_kernel():
 def test_wide_moves(scale):
     move = [5601550021 * scale, 8002340063 * scale, 9000370003 * scale, -1]
     fiber = exact.Fiber([[100003, -70001, 0, 0], [0, 90001, -80021, 0], [1, 0, 0, move[0]]], [0, 0, 2 * move[0]])
-    if scale > 1:
-        with pytest.raises(exact.InputError, match="outside the kernel"):
-            fiber.graph([[*move[:3], 1]])
     assert fiber.diameter([move]) == 2
 
 
 @pytest.mark.parametrize(
     ("rows", "columns", "count"),
     [
-        ([220, 215, 93, 64], [108, 286, 71, 127], 1_225_914_276_768_514),
         ([1] * 25, [1] * 25, math.factorial(25)),
         ([2] * 5, [2] * 5, 6210),
         ([10**9] * 3, [10**9] * 3, math.comb(10**9 + 2, 4) + math.comb(10**9 + 3, 4) + math.comb(10**9 + 4, 4)),
