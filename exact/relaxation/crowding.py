@@ -29,7 +29,7 @@ SWEEPS = 4
 def crowding(rows: Sequence[Row], polytope: Polytope, point: Sequence[int], limit: int) -> tuple[int, int]:
     """Lower and upper bounds on m′, equal if `limit` steps suffice. `point` is a lattice point of the polytope."""
     bounds = _Bounds(rows, polytope, point)
-    budget = min(10 * limit, 2**62)  # the kernel makes some ten of its steps in a microsecond
+    budget = min(100 * limit, 2**62)  # the kernel's own steps are single multiplications
     programs = limit // (100 * len(point) ** 2 + 1000)
     bounds.search(min(SMALL_JOB, budget))  # brief, so that a small case needs no compiler
     bounds.exclude(min(FEW_PROGRAMS, programs))
@@ -57,7 +57,8 @@ class _Bounds:
         if self._dimension * height(A) * (height(self._box) + 1) + max(map(abs, tops + cuts)) < 2**60:
             best, finished = _most_crossed.sized(steps)(*arrays, self.best, self.most, steps)
         else:
-            best, finished = _most_crossed.interpreted(*map(object_array, arrays), self.best, self.most, steps // 100)
+            steps = min(steps, 100 * SMALL_JOB)
+            best, finished = _most_crossed.interpreted(*map(object_array, arrays), self.best, self.most, steps)
         self.best, self.most = int(best), int(best) if finished else self.most
 
     def exclude(self, programs: int) -> None:

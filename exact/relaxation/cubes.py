@@ -84,8 +84,8 @@ class Census:
             self._tally(points.array(MOST_LISTED), shapes)
             return []
         self._refuse(self._steps + parts * COUNT_STEPS)
-        layers = [([(row.normal, v), row.at_least(v)], v) for v in range(clear + 1, row.top + 1)]
-        return [(inequalities + extra, (*values, v)) for extra, v in [([(row.normal, clear)], clear), *layers]]
+        layers = [([*inequalities, (row.normal, v), row.at_least(v)], (*values, v)) for v in range(row.top, clear, -1)]
+        return [*layers, ([*inequalities, (row.normal, clear)], (*values, clear))]
 
     def _tally(self, points: np.ndarray, shapes: Counter[tuple[int, ...]]) -> None:
         matrix, clear = normals([row.normal for row in self._cutting], self._dimension).T, integer_array(self._clear)

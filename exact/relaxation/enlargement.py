@@ -113,7 +113,7 @@ class Relaxation:
     def accepts(self, coordinates: Any) -> np.ndarray:
         """For each row of integer coordinates, whether it is a lattice point of P."""
         A, tops = self._system
-        return np.asarray(product(self._read_coordinates(coordinates), A.T) <= tops, dtype=bool).all(axis=1)
+        return np.asarray((product(self._read_coordinates(coordinates), A.T) <= tops).all(axis=1), dtype=bool)
 
     def to_points(self, coordinates: Any) -> np.ndarray:
         """The lattice points with these rows of integer coordinates."""

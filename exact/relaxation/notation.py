@@ -1,7 +1,7 @@
 """Laws and derivations as plain text and as LaTeX, with integers of any length."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -71,7 +71,7 @@ def linear_form(coefficients: Sequence[Fraction], letter: str, as_latex: bool = 
 
 def cdf_cases(law: UniformSum, pieces: Sequence[Piece], as_latex: bool = False) -> list[tuple[str, str]]:
     """Each formula of the distribution function, with the range of t where it holds."""
-    show, at_most = (latex, r"\le") if as_latex else (plain, "≤")
+    show, at_most = _style(as_latex)
     inner = [(show(expression(p.polynomial, T)), f"{show(p.low)} {at_most} t < {show(p.high)}") for p in pieces]
     return [("0", f"t < {show(law.support[0])}"), *inner, ("1", f"{show(law.support[1])} {at_most} t")]
 
@@ -99,8 +99,7 @@ def delta_cases(push: Push) -> list[tuple[Any, Any]]:
 def delta_text(push: Push, readable: bool) -> str:
     """δ exactly: in words and symbols if `readable`, and otherwise as SymPy reads it back."""
     if readable and push.is_symbolic:
-        cases = delta_cases(push)
-        return "; ".join(plain(value) + f" if {plain(holds)}" * (holds != sympy.true) for value, holds in cases)
+        return "; ".join(f"{plain(value)} ({_range(holds, False)})" for value, holds in delta_cases(push))
     if readable and isinstance(push.exact, sympy.CRootOf):
         return f"a root of {plain(push.exact.poly.as_expr(T))}"
     return plain(push.exact)
@@ -109,7 +108,7 @@ def delta_text(push: Push, readable: bool) -> str:
 def delta_latex(push: Push) -> str:
     """What follows the letter δ: its exact form where that is short, and its decimal value."""
     if push.is_symbolic:
-        return "= " + _cases([(latex(value), _range(holds)) for value, holds in delta_cases(push)])
+        return "= " + _cases([(latex(value), _range(holds, True)) for value, holds in delta_cases(push)])
     approximation = rf"\approx {_scientific(push.rounded)}"
     if push.level != 1 and len(push.law.weights) > SHOWN_TERMS:
         return approximation
@@ -130,9 +129,9 @@ def derivation_latex(push: Push, name: str) -> list[str]:
 
 def relaxation_latex(relaxation: "Relaxation") -> str:
     """ε and m′, then the derivation for each group of rows that share a law."""
-    lines = [rf"\varepsilon &= {latex(relaxation.eps)}"]
+    lines = [] if isinstance(relaxation.eps, sympy.Symbol) else [rf"\varepsilon &= {latex(relaxation.eps)}"]
     if relaxation.eps != 0:
-        lines[0] += rf", \quad m' = {relaxation.m_prime}" + r" \text{ (a bound)}" * (not relaxation.m_prime_is_exact)
+        lines.append(f"m' &= {relaxation.m_prime}" + r" \text{ (a bound)}" * (not relaxation.m_prime_is_exact))
     groups = list(rows_by_push(relaxation).items())
     for push, rows in groups[:SHOWN_ROWS]:
         names = [rf"\delta_{{{i}}}" for i in rows]
@@ -185,8 +184,17 @@ def _cases(cases: Sequence[tuple[str, str]]) -> str:
     return r"\begin{cases} " + r" \\ ".join(f"{value} & {holds}" for value, holds in cases) + r" \end{cases}"
 
 
-def _range(condition: Any) -> str:
-    return r",\ ".join(map(latex, sympy.And.make_args(condition))) if condition != sympy.true else ""
+def _range(condition: Any, as_latex: bool) -> str:
+    """Bounds on one expression as a chain of inequalities."""
+    show, at_most = _style(as_latex)
+    if condition == sympy.true:
+        return "always" * (not as_latex)
+    bounds = sorted(sympy.And.make_args(condition), key=lambda bound: not bound.lts.is_number)
+    return f" {at_most} ".join(map(show, dict.fromkeys(side for b in bounds for side in (b.lts, b.gts))))
+
+
+def _style(as_latex: bool) -> tuple[Callable[[Any], str], str]:
+    return (latex, r"\le") if as_latex else (plain, "≤")
 
 
 def _scientific(value: Fraction) -> str:

@@ -135,15 +135,12 @@ def _data(push: "Push") -> dict[str, Any]:
     from exact.relaxation.notation import shown_pieces
 
     pieces = shown_pieces(push.law, JSON_PIECES)
+    cdf = [{"low": a, "high": b, "coefficients": list(map(fraction, f.coeffs()))} for a, b, f in pieces or ()]
     return {
         "delta": _exact(push, None),
         "rounded_delta": None if push.is_symbolic else push.rounded,
         "decimal": _decimal(push) or None,
-        "cdf": pieces
-        and [
-            {"low": low, "high": high, "coefficients": [fraction(c) for c in polynomial.coeffs()]}
-            for low, high, polynomial in pieces
-        ],
+        "cdf": None if pieces is None else cdf,
     }
 
 

@@ -190,7 +190,7 @@ def test_flat_polytopes(P):
     assert R.least_cube_volume() >= F(4, 5)
     assert 1 <= R.expected_trials() <= R.trials_bound()
     assert R.product_bound() >= 1
-    assert relax(P.lattice_points(), "1/5", basis=R.basis).delta == R.delta
+    assert relax(P.lattice_points(), "1/5", basis=R.basis if R.dimension else None).delta == R.delta
 
 
 def test_a_basis_of_the_hulls_directions():

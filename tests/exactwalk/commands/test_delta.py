@@ -34,7 +34,7 @@ def test_weights_need_no_file(run):
 
 
 def test_a_name_for_eps(run):
-    assert "sqrt(22)*sqrt(e)" in run("delta", TRIANGLE, "--eps", "e").out
+    assert "11/2 - 11*e (1/22 ≤ e ≤ 21/22)" in run("delta", TRIANGLE, "--eps", "e").out
     assert r"\sqrt{\epsilon}" in run("delta", "--weights", "1,1", "--eps", "epsilon", "--latex").out
 
 
