@@ -1,0 +1,123 @@
+"""Draws that a sampler in any language saved: a `.npy` array, or a table with one draw in each row.
+
+A column named `chain` tells the chains apart. Columns that count the rows, and those whose names end in two
+underscores, as Stan's diagnostics do, are no part of a draw.
+"""
+
+import contextlib
+import io
+import itertools
+import math
+import re
+from collections.abc import Container, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from exact.display import brief
+from exact.errors import InputError
+from exact.formats.delimited import Grid, parse_grid, split_rows
+from exact.formats.files import FilePath, naming, read_text
+from exact.numbers import integer_array, is_number, rational
+
+_CHAIN = re.compile(r"\.?chain([ _]?id)?", re.IGNORECASE)
+_BOOKKEEPING = re.compile(r"\.?(draw|iter|iteration|step|index|sample)|unnamed: \d+|.*__|", re.IGNORECASE)
+_HEAD_LINES = 200
+
+
+def read_draws(path: FilePath, states: Container[Hashable] | None = None) -> np.ndarray:
+    """The draws in a file. A table gives an array (chains, draws, columns), or (chains, draws) of these `states`."""
+    with naming(path):
+        with open(path, "rb") as stream:
+            is_array = stream.read(6) == np.lib.format.MAGIC_PREFIX
+        if is_array:
+            return _read_array(path)
+        content = read_text(path)
+        if states is None:
+            return _by_chain(*_read_numbers(content))
+        cells = _by_chain(*_read_cells(content, states))
+        found = {row: _state(row, states) for row in set(map(tuple, cells.reshape(-1, cells.shape[2]).tolist()))}
+        labels = (found[tuple(row)] for chain in cells.tolist() for row in chain)
+        return np.fromiter(labels, object).reshape(cells.shape[:2])
+
+
+def _read_array(path: FilePath) -> np.ndarray:
+    try:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    except (ValueError, EOFError) as error:
+        raise InputError(f"the file is not a whole array of plain numbers or text ({error})") from None
+
+
+def _read_numbers(content: str) -> tuple[list[str] | None, np.ndarray]:
+    """The column names and the numbers. NumPy reads a long file, if it agrees with us on the first lines."""
+    head = list(itertools.islice(io.StringIO(content), _HEAD_LINES + 1))
+    if len(head) > _HEAD_LINES:
+        for separator in (",", None, ";"):
+            with contextlib.suppress(ValueError):
+                grid = parse_grid("".join(head))
+                first, skipped = _numbers(grid), grid.rows[0].line - 1
+                values = np.loadtxt(io.StringIO(content), delimiter=separator, skiprows=skipped, quotechar='"', ndmin=2)
+                values = values[:, bool(grid.row_labels) :]
+                if np.array_equal(values[: len(first)], first.astype(float)) and np.abs(values).max() < 2**53:
+                    return grid.column_labels, values
+    grid = parse_grid(content)
+    return grid.column_labels, _numbers(grid)
+
+
+def _numbers(grid: Grid) -> np.ndarray:
+    def number(cell: str, i: int, j: int) -> int | float:
+        if cell.upper() in ("", "NA", "N/A", "#N/A", "NULL"):
+            return math.nan
+        with contextlib.suppress(ValueError):
+            if not 2**53 <= abs(value := float(cell)) < math.inf:
+                return value
+        exact = rational(cell, grid.place(i, j))
+        return exact.numerator if exact.denominator == 1 else float(exact)
+
+    rows = [[number(cell, i, j) for j, cell in enumerate(row.cells)] for i, row in enumerate(grid.rows)]
+    values = np.array(rows, dtype=float)
+    is_wide = 2**53 <= np.abs(values).max() < math.inf and (values == np.rint(values)).all()
+    return integer_array(rows) if is_wide else values
+
+
+def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | None, np.ndarray]:
+    """The column names and the cells. The draws begin at the first row that ends in a state or a number."""
+    rows = split_rows(content)
+    last_cells = (next(filter(None, reversed(row.cells))) for row in rows)
+    first = next((i for i, cell in enumerate(last_cells) if cell in states or is_number(cell)), None)
+    if first is None:
+        raise InputError(f"no row holds a state of the chain; the last one is {brief(', '.join(rows[-1].cells))!r}")
+    width = len(rows[first].cells)
+    for row in rows[first:]:
+        if len(row.cells) != width:
+            raise InputError(f"line {row.line} has {len(row.cells)} cells, but the first draw has {width}")
+    cells = np.array([row.cells for row in rows[first:]], dtype=object)
+    names = rows[first - 1].cells if first and len(rows[first - 1].cells) == width > 1 else None
+    return names, cells.T if len(cells) == 1 and names is None else cells
+
+
+def _state(cells: Sequence[str], states: Container[Hashable]) -> Hashable:
+    parts: list[Any] = [cell for cell in cells if cell]
+    if len(parts) == 1 and parts[0] in states:
+        return parts[0]
+    if len(parts) == 1 and parts[0].startswith("("):
+        parts = parts[0].strip("(,)").split(",")
+    numbers = [rational(part) if is_number(part) else part for part in parts]
+    parts = [x.numerator if getattr(x, "denominator", 0) == 1 else x for x in numbers]  # type: ignore[union-attr]
+    return parts[0] if len(parts) == 1 else tuple(parts)
+
+
+def _by_chain(names: list[str] | None, table: np.ndarray) -> np.ndarray:
+    """The rows grouped by their chain, in their order, without the columns that are no part of a draw."""
+    if names is None or len(names) == 1:
+        return table[None]
+    chain = next((j for j, name in enumerate(names) if _CHAIN.fullmatch(name)), None)
+    kept = [j for j, name in enumerate(names) if j != chain and not _BOOKKEEPING.fullmatch(name)]
+    if not kept:
+        raise InputError(f"the columns {', '.join(names)} only count the draws; none holds a coordinate")
+    if chain is None:
+        return table[None, :, kept]
+    _, groups, lengths = np.unique(table[:, chain], return_inverse=True, return_counts=True)
+    if lengths.min() < lengths.max():
+        raise InputError(f"the chains differ in length, from {lengths.min():,} to {lengths.max():,} draws")
+    return table[np.argsort(groups, kind="stable")][:, kept].reshape(len(lengths), lengths[0], len(kept))
