@@ -11,7 +11,7 @@ import numpy as np
 
 from exact.display import decimal
 from exact.errors import InputError, LimitError
-from exact.relaxation import relax
+from exact.relaxation import Relaxation, relax
 from numeric.walks.filters import Filtered
 from numeric.walks.lattices.sets import PointSet, coordinates
 from numeric.walks.laws import Independent
@@ -45,7 +45,7 @@ class Rounding(Filtered):
     method = "round"
 
     def __init__(
-        self, target: PointSet, relaxation: Any, walk: Walk, steps: int | None, max_trials: int | None
+        self, target: PointSet, relaxation: Relaxation, walk: Walk, steps: int | None, max_trials: int | None
     ) -> None:
         self.target, self.relaxation, self.dtype, self.shape = target, relaxation, target.dtype, target.shape
         self.body = centred(relaxation.polytope)
@@ -60,7 +60,7 @@ class Rounding(Filtered):
         return self.relaxation.to_points(np.rint(trials).astype(np.int64))
 
     def trials(self, points: Any, rng: np.random.Generator) -> np.ndarray:
-        centres = coordinates(self.target.checked(points), self.relaxation.origin, self.relaxation.basis)[0]
+        centres = coordinates(self.target.checked(points), self.relaxation.origin, self.relaxation.basis.T)[0]
         trials, outside = centres.astype(float), np.arange(len(centres))
         for _ in range(200):  # at eps > 0, a cell may reach out of the enlarged polytope; its centre never does
             tries = centres[outside] + rng.uniform(-0.5, 0.5, centres[outside].shape)

@@ -26,7 +26,8 @@ class PointSet:
         self.fiber = self.points if isinstance(self.points, Fiber) else None
         self.table = self.points if isinstance(self.points, Tables) else None
         self.hypergeometric = bool(self.weighted and self.weighted.name and self.fiber is not None)
-        if (point := self.points.some_point()) is None:
+        point = self.points.some_point() if self.table is None else _north_west(self.table)
+        if point is None:
             raise InputError("the target is empty: it has no lattice points")
         self.point, self.shape = point, (len(point),)
 
@@ -63,6 +64,16 @@ class PointSet:
         """The integer slacks at points given by their chart coordinates."""
         A, b = self.chart.system
         return affine_image(y, np.vstack([b, -A.T]))
+
+
+def _north_west(table: Tables) -> tuple[int, ...]:
+    """The table in which each cell in turn takes all it can. It needs no chart, which a large table is slow to give."""
+    left, cells = list(table.column_sums), []
+    for wanted in table.row_sums:
+        for j, room in enumerate(left):
+            cells.append(taken := min(wanted, room))
+            wanted, left[j] = wanted - taken, room - taken
+    return tuple(cells)
 
 
 def exact_rows(rows: Any, width: int, name: str) -> np.ndarray:

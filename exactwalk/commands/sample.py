@@ -1,0 +1,138 @@
+"""`exactwalk sample`: draws from a chain, a polytope, lattice points or tables."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import exact
+from exactwalk.output import SUMMARY_ROWS, Json, Seed, print_facts, print_json, print_table
+from exactwalk.targets import Format, Hypergeometric, KindOption, Normalize, TargetFile, read_target
+
+DIAGNOSED = 10**6
+"""The most numbers that the diagnostics judge. Past it, the sizes are scaled up from the first draws."""
+
+
+def sample(
+    file: TargetFile,
+    draws: Annotated[int, typer.Option("--draws", "-n", min=1, help="Draws in each chain.")] = 1000,
+    chains: Annotated[int, typer.Option(min=1, help="Independent chains.")] = 4,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a .csv or .npy, and report.")] = None,
+    kind: KindOption = None,
+    hypergeometric: Hypergeometric = False,
+    format: Format = None,
+    normalize: Normalize = False,
+    method: Annotated[
+        str, typer.Option(help="auto, exact, ball, dikin, hit-and-run, coordinate, billiard, simple, heat-bath, round.")
+    ] = "auto",
+    start: Annotated[str | None, typer.Option(help="A state, or coordinates such as 1,1/2,0.")] = None,
+    burn_in: Annotated[int | None, typer.Option(min=0, help="Steps before the first draw.")] = None,
+    thin: Annotated[int | None, typer.Option(min=1, help="Steps between draws.")] = None,
+    moves: Annotated[Path | None, typer.Option(help="For simple and heat-bath: a matrix of moves, one a row.")] = None,
+    radius: Annotated[str | None, typer.Option(help="For ball and dikin.")] = None,
+    lazy: Annotated[bool, typer.Option("--lazy", help="For ball and dikin: stay put half of the time.")] = False,
+    walk: Annotated[str | None, typer.Option(help="For round: the continuous method.")] = None,
+    eps: Annotated[str | None, typer.Option(help="For round: the volume that a point's cell may lose.")] = None,
+    max_trials: Annotated[int | None, typer.Option(min=1, help="For round: the most trials for a draw.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="For exact: the most simplices, or counting steps.")] = None,
+    memory_limit: Annotated[int | None, typer.Option(min=1, help="The most bytes that the draws may take.")] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Draw from a chain, a polytope, its lattice points or tables. Without --output, print the draws as CSV."""
+    from numeric import walks
+
+    if output and output.suffix.lower() not in ("", ".csv", ".npy"):
+        raise exact.InputError(f"the output must be a .csv or .npy file, not {output.name}")
+    if output and output.resolve() == file.resolve():
+        raise exact.InputError("the output would replace the target's own file")
+    target, reading = read_target(file, kind, hypergeometric, format, normalize)
+    given = {"radius": radius, "lazy": lazy or None, "walk": walk, "eps": eps, "max_trials": max_trials, "limit": limit}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    options |= {"burn_in": burn_in, "thin": thin, "memory_limit": memory_limit}
+    options |= {"moves": exact.read_matrix(moves)} if moves else {}
+    run = walks.simulate(target, draws, chains, method.lower(), _start(start, target), seed, **options)
+    if output:
+        _write(run.draws, output)
+    elif not as_json:
+        sys.stdout.writelines(_csv(run.draws))
+        return
+
+    facts = {"target": reading, "method": run.method, "chains": chains, "draws": draws, "seed": seed}
+    facts |= {"burn_in": run.burn_in, "thin": run.thin, "acceptance_rate": run.acceptance_rate}
+    summary = _summary(run.draws, None if as_json else SUMMARY_ROWS)
+    if as_json:
+        print_json(facts | {"summary": summary} | ({"output": str(output)} if output else {"points": run.draws}))
+        return
+    print_facts({name.replace("_", " "): _short(value) for name, value in facts.items() if value is not None})
+    if summary:
+        rows = [[_short(value) for value in row.values()] for row in summary]
+        print_table([name.replace("_", " ") for name in summary[0]], rows, run.draws.shape[2] - len(rows))
+
+
+def _start(typed: str | None, target: Any) -> Any:
+    """A chain's state that prints so, or else a list of coordinates."""
+    from exact.display import text
+
+    if typed is None:
+        return None
+    if hasattr(target, "stationary"):
+        return next((state for state in target.states if text(state) == typed.strip()), typed)
+    return typed.strip("()[] ").replace(",", " ").replace(";", " ").split()
+
+
+def _write(draws: Any, path: Path) -> None:
+    import numpy as np
+
+    from exact.formats.files import writing
+
+    with writing(path) as stream:
+        if path.suffix.lower() != ".npy":
+            stream.writelines(block.encode() for block in _csv(draws))
+        elif draws.dtype == object and draws.ndim == 3:
+            raise exact.InputError("a .npy file cannot hold integers past 64 bits; write a .csv file")
+        else:
+            np.save(stream, draws.astype(str) if draws.dtype == object else draws, allow_pickle=False)
+
+
+def _csv(draws: Any) -> Iterator[str]:
+    """The text in blocks. Floats have every digit, so that they read back as they were."""
+    from exact.display import text
+
+    names = [f"x{j + 1}" for j in range(draws.shape[2])] if draws.ndim == 3 else ["state"]
+    yield ",".join(["chain", "draw", *names]) + "\n"
+    size = 1 + 2**16 // len(names)
+    for chain, points in enumerate(draws.reshape(*draws.shape[:2], -1)):
+        for first in range(0, len(points), size):
+            rows = enumerate(points[first : first + size].tolist(), first)
+            if draws.dtype == object:
+                csv.writer(block := io.StringIO(), lineterminator="\n").writerows(
+                    [chain, draw, *map(text, row)] for draw, row in rows
+                )
+                yield block.getvalue()
+            else:
+                line = f"{chain},%d{',%r' * len(names)}\n"
+                yield "".join([line % (draw, *row) for draw, row in rows])
+
+
+def _summary(draws: Any, most: int | None) -> list[dict[str, Any]]:
+    """For the first coordinates: the mean, the standard deviation, the effective sample size and R-hat."""
+    from numeric import walks
+
+    if draws.ndim == 2 or draws.shape[1] < 4 or draws.dtype == object:
+        return []
+    draws = draws[..., :most]
+    judged = draws[:, : max(1000, DIAGNOSED // draws[:, 0].size)]
+    sizes = walks.effective_sample_size(judged) * draws.shape[1] / judged.shape[1]
+    return [
+        {"coordinate": f"x{j + 1}", "mean": x.mean(), "deviation": x.std(), "effective_draws": size, "r_hat": r_hat}
+        for j, (x, size, r_hat) in enumerate(zip(draws.transpose(2, 0, 1), sizes, walks.r_hat(judged)))
+    ]
+
+
+def _short(value: Any) -> Any:
+    return ("-" if value != value else f"{value:.5g}") if isinstance(value, float) else value

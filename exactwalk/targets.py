@@ -1,0 +1,91 @@
+"""The target that `exactwalk sample` and `exactwalk check` read from a file, and the options that describe it."""
+
+import re
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import exact
+
+
+class Kind(StrEnum):
+    chain = "chain"
+    polytope = "polytope"
+    lattice = "lattice"
+    tables = "tables"
+    fiber = "fiber"
+
+
+TargetFile = Annotated[Path, typer.Argument(help="A chain, a polytope, a table of counts, or a 4ti2 matrix.")]
+KindOption = Annotated[
+    Kind | None,
+    typer.Option(
+        "--kind",
+        case_sensitive=False,
+        help="What to take from the file: a chain, a polytope, its lattice points, the tables with its margins, or "
+        "the fiber of a matrix with the .rhs file beside it. By default a chain or a polytope, as the file suggests.",
+    ),
+]
+Hypergeometric = Annotated[bool, typer.Option("--hypergeometric", help="Weight lattice points or tables by 1/∏x!.")]
+Format = Annotated[str | None, typer.Option("--format", help="Of a polytope: cdd, latte-hrep, latte-vrep or json.")]
+Normalize = Annotated[bool, typer.Option("--normalize", help="Scale each row of a chain to sum to 1.")]
+
+_CHAIN_SUFFIXES = {".tra", ".mtx", ".csv", ".tsv", ".npy", ".npz"}
+_POLYTOPE_SUFFIXES = {".ine", ".ext", ".latte", ".hrep", ".vrep"}
+
+
+def read_target(
+    file: Path,
+    kind: Kind | None = None,
+    hypergeometric: bool = False,
+    format: str | None = None,
+    normalize: bool = False,
+) -> tuple[Any, str]:
+    """The target, and words that say how the file was read."""
+    kind = kind or (Kind.polytope if format else _suggested_kind(file))
+    if hypergeometric and kind in (Kind.chain, Kind.polytope):
+        raise exact.InputError("--hypergeometric needs --kind tables, lattice or fiber")
+    if format and kind not in (Kind.polytope, Kind.lattice):
+        raise exact.InputError("--format applies only to a polytope or its lattice points")
+    if normalize and kind != Kind.chain:
+        raise exact.InputError("--normalize applies only to a chain")
+    if kind == Kind.chain:
+        return _read_chain(file, normalize), "a chain"
+    if kind == Kind.polytope:
+        return exact.read_polytope(file, format), "a polytope"
+    if kind == Kind.lattice:
+        points, words = exact.read_polytope(file, format).lattice_points(), "the lattice points of a polytope"
+    elif kind == Kind.tables:
+        from exact.fibers.statistics import margins
+
+        points, words = exact.tables(*margins(exact.read_table(file))), "the tables with the same margins"
+    else:
+        matrix, sides = exact.read_matrix(file), exact.read_matrix(file.with_suffix(".rhs"))
+        points, words = exact.Fiber(matrix, sides.ravel()), "a fiber"
+    return (points.weighted("hypergeometric"), f"{words}, hypergeometric") if hypergeometric else (points, words)
+
+
+def _suggested_kind(file: Path) -> Kind:
+    """By the suffix, or else by the opening: a chain's matrix is square, and a polytope's file gives its size first."""
+    from exact.formats.files import naming, read_text
+
+    suffix = file.suffix.lower()
+    if suffix == ".mat" and file.with_suffix(".rhs").exists():
+        return Kind.fiber
+    if suffix in _CHAIN_SUFFIXES | _POLYTOPE_SUFFIXES:
+        return Kind.chain if suffix in _CHAIN_SUFFIXES else Kind.polytope
+    with naming(file):
+        content = read_text(file)
+    if content.lstrip().startswith(("{", "[")):
+        return Kind.polytope if re.search(r'"(A|points|vertices)"\s*:\s*\[', content) else Kind.chain
+    sized = re.match(r"(\s*[#*%].*\n)*\s*[1-9][0-9]*[ \t]+([2-9]|[1-9][0-9]+)[ \t]*\n", content)
+    return Kind.polytope if (sized and suffix != ".mat") or re.search(r"(?im)^\s*begin\b", content) else Kind.chain
+
+
+def _read_chain(file: Path, normalize: bool) -> Any:
+    try:
+        return exact.read_chain(file, normalize=normalize)
+    except exact.InputError as error:
+        raise exact.InputError(f"{error} (read as a chain; --kind reads it otherwise)") from None
