@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from exact.linalg.dense import product, to_array, to_fmpz_mat
+from exact.linalg.dense import height, independent_columns, product, to_array, to_fmpz_mat
 from exact.linalg.lattices import integer_kernel, integer_solution
 from exact.numbers import common_denominator, integer_array, primitive
 
@@ -94,10 +94,7 @@ class Flat:
         """A right inverse of `lifting`, up to a positive factor, that reads only the free variables."""
         leading = {int(np.flatnonzero(row[1:])[0]) + 1 for row in self.equations}
         free = [j for j in range(self.lifting.shape[1]) if j not in leading]
-        inverse = to_array(to_fmpz_mat(self.lifting[:, free]).inv().numer_denom()[0])
-        result = np.zeros(self.lifting.shape[::-1], dtype=inverse.dtype)
-        result[free] = inverse
-        return result
+        return right_inverse(self.lifting, free)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,5 +119,20 @@ def primitive_rows(rows: np.ndarray) -> np.ndarray:
 
 def null_rows(rows: np.ndarray) -> np.ndarray:
     """Primitive rows that span the vectors orthogonal to these."""
-    space, nullity = to_fmpz_mat(rows).nullspace()
+    matrix = to_fmpz_mat(rows)
+    space, nullity = (matrix.transpose() * matrix if len(rows) > 2 * rows.shape[1] else matrix).nullspace()
     return primitive_rows(to_array(space.transpose())[:nullity])
+
+
+def right_inverse(matrix: np.ndarray, columns: list[int] | None = None) -> np.ndarray:
+    """A positive multiple of a right inverse, which is zero outside the rows for a basis of the columns."""
+    columns = columns or independent_columns(to_fmpz_mat(matrix))
+    inverse = to_array(to_fmpz_mat(matrix[:, columns]).inv().numer_denom()[0])
+    result = np.zeros(matrix.shape[::-1], dtype=inverse.dtype)
+    result[columns] = inverse
+    return result
+
+
+def times(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The entrywise product of integer arrays, which cannot wrap."""
+    return a * b if height(a) * height(b) < 2**63 else a.astype(object) * b

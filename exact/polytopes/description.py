@@ -4,22 +4,23 @@ Each ray carries the set of rows that vanish on it, as bits. Two rays are adjace
 the rows that they share. The method does not mind degeneracy, but its work grows with the square of the rays.
 """
 
-from collections.abc import Generator
-
 import numpy as np
 
+from exact.errors import refuse_past
 from exact.jit import helper, kernel, poll, popcount
-from exact.linalg.dense import height, independent_columns, to_array, to_fmpz_mat
-from exact.polytopes.charts import primitive_rows
+from exact.linalg.dense import height, independent_columns, to_fmpz_mat
+from exact.polytopes.charts import primitive_rows, right_inverse
+from exact.polytopes.race import Job
 
 
-def extreme_rays(rows: np.ndarray) -> Generator[float, None, np.ndarray]:
+def extreme_rays(rows: np.ndarray, limit: int) -> Job[np.ndarray]:
     """The primitive extreme rays of the pointed cone `rows @ x >= 0`. Yields the work of each step ahead of it."""
     m, n = rows.shape
+    yield 500_000 + 300 * rows.size
     rows = rows[sorted(range(m), key=rows.tolist().__getitem__)]
     first = independent_columns(to_fmpz_mat(rows.T))
     rows = rows[first + sorted(set(range(m)) - set(first))]
-    rays = primitive_rows(to_array(to_fmpz_mat(rows[:n]).inv().numer_denom()[0].transpose()))
+    rays = primitive_rows(right_inverse(rows[:n]).T)
     zeros = bitsets(~np.eye(n, m, dtype=bool) & (np.arange(m) < n))
     reach = height(rows) * n
     for index in range(n, m):
@@ -28,8 +29,9 @@ def extreme_rays(rows: np.ndarray) -> Generator[float, None, np.ndarray]:
         values = rays @ rows[index]
         signs = np.sign(values).astype(np.int8)
         steps = len(rays) * (np.count_nonzero(signs < 0) + 1) * (index // 64 + 1)
-        yield steps
+        yield 40_000 + steps
         inside, outside, zeros = _cut.sized(4 * steps + 20 * len(rays) * index)(zeros, signs, index, n - 2)
+        refuse_past(limit, len(zeros), "the double description has {} rays")
         fresh = values[inside, None] * rays[outside] - values[outside, None] * rays[inside]
         rays = np.concatenate([rays[signs >= 0], primitive_rows(fresh)])
     return rays

@@ -3,15 +3,16 @@
 An inequality a·x <= b is held as the integer row (b, -a), whose product with (1, x) is its slack.
 """
 
+import itertools
 import math
 from fractions import Fraction
 
 import numpy as np
 
 from exact.errors import UnboundedError
-from exact.linalg.dense import product
+from exact.linalg.dense import product, to_fmpz_mat
 from exact.numbers import integer_array, primitive
-from exact.polytopes.charts import Chart, Flat, null_rows
+from exact.polytopes.charts import Chart, Flat, null_rows, primitive_rows, right_inverse
 from exact.polytopes.simplex import deepest_point, maximize
 
 
@@ -38,6 +39,9 @@ def find_chart(inequalities: np.ndarray, equations: np.ndarray) -> Chart | None:
 
 def find_ray(chart: Chart) -> list[int] | None:
     """A direction in which the set is unbounded, if there is one."""
+    alone = chart.A[np.count_nonzero(chart.A, axis=1) == 1]
+    if (alone > 0).any(axis=0).all() and (alone < 0).any(axis=0).all():  # a box holds it
+        return None
     try:
         # The total slack grows along every ray that is not part of a line, and a line leaves a pin in the basis.
         best = maximize(chart.A, chart.b, (-chart.A.astype(object).sum(axis=0)).tolist(), chart.interior)
@@ -47,6 +51,25 @@ def find_ray(chart: Chart) -> list[int] | None:
     except UnboundedError as error:
         direction = integer_array([error.direction])
     return primitive(product(direction, chart.basis)[0].tolist())
+
+
+def independent_blocks(normals: np.ndarray) -> list[list[int]]:
+    """The finest partition of the variables that keeps each row within one block."""
+    blocks = [{j} for j in range(normals.shape[1])]
+    for row in (normals != 0).tolist():
+        if len(blocks) > 1 and len(support := set(itertools.compress(itertools.count(), row))) > 1:
+            joined = set().union(*(block for block in blocks if block & support))
+            blocks = [joined, *(block for block in blocks if not block & support)]
+    return [sorted(block) for block in blocks]
+
+
+def mapped_system(chart: Chart, transform: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The inequalities and equations of the image under (1, x) @ transform, or None if that map merges points."""
+    spanning = product(chart.lifting, transform)
+    if to_fmpz_mat(spanning).rank() < len(spanning):
+        return None
+    rows = product(np.column_stack([chart.b, -chart.A]), right_inverse(spanning).T)
+    return primitive_rows(rows), null_rows(spanning)
 
 
 def _sift(rows: list[list[int]]) -> tuple[list[int], list[int]] | None:

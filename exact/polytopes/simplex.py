@@ -85,12 +85,12 @@ def maximize(A: np.ndarray, b: np.ndarray, objective: Sequence[int], start: Sequ
 
 
 def deepest_point(A: np.ndarray, b: np.ndarray) -> tuple[list[Fraction], Fraction, list[int]]:
-    """The centre and half-width of a largest cube in A x <= b, and the rows that hold it. No row may be zero.
+    """The centre and half-width of a largest cube in A x <= b, and the rows that hold it.
 
     The half-width is negative if the set is empty, and zero if it is flat; the rows are then equations in disguise.
     """
     sides = b.tolist()
-    rows = [[*row, sum(map(abs, row))] for row in A.tolist()]
+    rows = [[*row, sum(map(abs, row)) or 1] for row in A.tolist()]
     depth = min([0, *(side // row[-1] for side, row in zip(sides, rows))])
     up = [0] * A.shape[1] + [1]
     cap = max([1, *sides])  # binds only if the set is unbounded

@@ -1,0 +1,132 @@
+"""A bounded polytope in coordinates where it is full-dimensional, and the choice of method for each question."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from exact.errors import refuse_past
+from exact.linalg.dense import product
+from exact.numbers import integer_array
+from exact.polytopes.charts import Chart, Flat, primitive_rows
+from exact.polytopes.conversion import corners, essential_rows
+from exact.polytopes.decompositions import Cones, Pyramids, Simplices
+from exact.polytopes.descent import descend
+from exact.polytopes.description import extreme_rays
+from exact.polytopes.listing import fractions
+from exact.polytopes.moments import Monomial, Series
+from exact.polytopes.pivoting import Section
+from exact.polytopes.race import Job, interleave, race
+
+
+@dataclass(frozen=True, eq=False)
+class Triangulation:
+    """Simplices that cover a polytope without overlap, as rows of indices into `points`, with their lattice volumes."""
+
+    points: list[tuple[Fraction, ...]]
+    simplices: np.ndarray
+    volumes: list[Fraction]
+
+
+class Body(ABC):
+    """A polytope of positive dimension in coordinates y, which are `scale` times those of its flat."""
+
+    def __init__(self, flat: Flat, section: Section, scale: int = 1) -> None:
+        self.section, self.scale, self.dimension = section, scale, flat.dimension
+        self.lifting = flat.lifting
+        if scale > 1:
+            self.lifting = integer_array([[scale * x for x in flat.lifting[0].tolist()], *flat.lifting[1:].tolist()])
+
+    @abstractmethod
+    def vertices(self, limit: int) -> np.ndarray:
+        """The vertices as rows (t, t·x)."""
+
+    @abstractmethod
+    def _decomposition(self, functions: np.ndarray, limit: int) -> Job[Cones | Pyramids | Simplices]:
+        """Any decomposition."""
+
+    @abstractmethod
+    def _triangulation(self, limit: int) -> Job[Pyramids | Simplices]:
+        """A decomposition without signs."""
+
+    def integrals(self, monomials: set[Monomial], limit: int) -> dict[Monomial, Fraction]:
+        """The integrals of at least these monomials in x, in the lattice measure."""
+        series, d = Series(monomials), self.dimension
+        functions = self.lifting[:, 1 : None if series.degree else 1]
+        sums = race("Decomposing", self._decomposition(functions, limit)).sums(series, functions)
+        stretch = int(self.lifting[0, 0])
+        return {
+            powers: total
+            * math.prod(map(math.factorial, powers))
+            / (math.factorial(d + sum(powers)) * self.scale**d * stretch ** sum(powers))
+            for powers, total in zip(series.monomials, sums)
+        }
+
+    def triangulation(self, limit: int) -> Triangulation:
+        """A triangulation with at most `limit` simplices."""
+        points, indices, tops, bottoms = race("Triangulating", self._triangulation(limit)).simplices(limit)
+        rows = product(points, self.lifting).tolist()
+        unit = math.factorial(self.dimension) * self.scale**self.dimension
+        return Triangulation(
+            [tuple(fractions(row[1:], row[:1] * len(row))) for row in rows],
+            indices,
+            fractions(tops.tolist(), [unit * x for x in bottoms.tolist()]),
+        )
+
+
+class SystemBody(Body):
+    """A body given by inequalities."""
+
+    def __init__(self, chart: Chart) -> None:
+        # Fractional sides can be cleared row by row, which inflates every minor, or all at once by scaling y.
+        A, b, scale = chart.A, chart.b, 1
+        divisors = np.abs(np.gcd.reduce(A, axis=1)).tolist()
+        if 1 < math.lcm(*divisors) <= math.prod(sorted(divisors)[-chart.dimension :]):
+            scale = math.lcm(*divisors)
+            A, b = primitive_rows(A), integer_array([x * scale // k for x, k in zip(b.tolist(), divisors)])
+        super().__init__(chart, Section.of_system(A, b, [scale * y for y in chart.interior]), scale)
+
+    def vertices(self, limit: int) -> np.ndarray:
+        return race("Listing vertices", corners(self.section, self.lifting, limit, "vertices"))
+
+    def _decomposition(self, functions: np.ndarray, limit: int) -> Job[Cones | Pyramids]:
+        def by_descent() -> Job[Pyramids]:
+            points = yield from extreme_rays(self.section.rows, limit)
+            return Pyramids((yield from descend(self.section.rows, points, limit)))
+
+        return interleave(Cones.of_section(self.section, functions, limit), by_descent())
+
+    def _triangulation(self, limit: int) -> Job[Pyramids]:
+        n, rows = self.dimension + 1, self.section.rows
+        points = yield from corners(self.section, np.eye(n, dtype=np.int64), limit + n, "vertices")
+        return Pyramids((yield from descend(rows, primitive_rows(points), limit * n + 10_000)))
+
+
+class PointBody(Body):
+    """A body given by distinct points, as rows (t, t·x)."""
+
+    def __init__(self, flat: Flat, generators: np.ndarray) -> None:
+        self._generators = generators
+        super().__init__(flat, Section.polar_to(flat.lower_rows(generators)))
+
+    def vertices(self, limit: int) -> np.ndarray:
+        found = self._generators[essential_rows(self.section, True, limit)]
+        refuse_past(limit, len(found), "the polytope has {} vertices")
+        return found
+
+    def facets(self, limit: int) -> np.ndarray:
+        """The facets as primitive rows (b, -a) in y."""
+        whole = np.eye(self.dimension + 1, dtype=np.int64)
+        return primitive_rows(race("Listing facets", corners(self.section, whole, limit, "facets")))
+
+    def _decomposition(self, functions: np.ndarray, limit: int) -> Job[Pyramids | Simplices]:
+        return self._triangulation(limit)
+
+    def _triangulation(self, limit: int) -> Job[Pyramids | Simplices]:
+        def by_descent() -> Job[Pyramids]:
+            facets = yield from extreme_rays(self.section.rows, limit + 10_000)
+            return Pyramids((yield from descend(facets, self.section.rows, limit + 10_000)))
+
+        return interleave(Simplices.of_points(self.section, limit), by_descent())

@@ -1,0 +1,337 @@
+"""Reverse search over the lexicographically feasible bases of a polytope.
+
+Loosening row k by ε^k makes a polytope simple. Its vertices are the feasible bases, which triangulate the normal cones
+of the true vertices. The simplex method with Bland's rule leads from each to one root, and the search walks that tree
+backwards, so it remembers nothing. The work is linear in the number of bases: best when few vertices are degenerate.
+
+The polytope is a section `unit @ x == 1` of the cone `rows @ x >= 0`. In its tableau, with divisor D, row i says
+D·slack_i = T[d, i] + Σ_j T[j, i]·slack_j over the d rows j of the basis.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from exact.errors import refuse_past
+from exact.jit import helper, kernel
+from exact.linalg.dense import to_array, to_fmpz_mat
+from exact.numbers import integer_array
+from exact.polytopes.charts import null_rows
+from exact.polytopes.simplex import deepest_point, maximize, unbounded
+from exact.polytopes.tableau import Encoding, eliminate, minor
+
+_KEPT_CELLS = 1 << 16
+"""The tableaux of the nearest ancestors are kept, within about this many cells, to save pivoting back to them."""
+
+_CHUNK_CELLS = 1 << 23
+"""The tableau cells computed between returns to Python: some milliseconds of work."""
+
+_DEPTH, _COLUMN, _KEPT, _FOUND, _VISITED, _DEGENERATE = range(6)
+_PAUSED, _DONE, _UNBOUNDED = range(3)
+
+
+class Bases(NamedTuple):
+    """A run of bases. Values are integers, to be divided by the basis's determinant."""
+
+    rows: np.ndarray  # [basis, j]: its rows
+    determinants: np.ndarray
+    values: np.ndarray  # [basis, k]: watched function k at the vertex
+    slopes: np.ndarray  # [basis, k, j]: traced function k along the edge that leaves row j, then at the vertex
+    work: float
+    degenerate: float  # the share of all bases so far that repeat a vertex
+
+    @property
+    def waste(self) -> float:
+        """The work to report in a race: little while few bases repeat a vertex, since nothing is faster then."""
+        return self.work * self.degenerate**4
+
+
+@dataclass(frozen=True)
+class Section:
+    """A polytope as `rows @ x >= 0` and `unit @ x == 1`."""
+
+    rows: np.ndarray
+    unit: np.ndarray
+    system: tuple[np.ndarray, np.ndarray, Sequence[int | Fraction]]  # the same set as A y <= b, and a point of it
+
+    @staticmethod
+    def of_system(A: np.ndarray, b: np.ndarray, inside: Sequence[int | Fraction]) -> "Section":
+        """The polytope A y <= b, which holds the point `inside`. Its x is (1, y)."""
+        return Section(np.column_stack([b, -A]), np.eye(1, A.shape[1] + 1, dtype=np.int64)[0], (A, b, inside))
+
+    @staticmethod
+    def polar_to(points: np.ndarray) -> "Section":
+        """The polar of a full-dimensional hull of rows (t, t·y). Its vertices are the hull's facets."""
+        rows = points.astype(object)
+        centre = rows.sum(axis=0)
+        A = rows[:, 1:] * centre[0] - rows[:, :1] * centre[1:]
+        return Section(points, integer_array(centre), (A, rows[:, 0], [0] * A.shape[1]))
+
+    @cached_property
+    def root(self) -> list[int]:
+        """The rows of one feasible basis."""
+        A, b, inside = self.system
+        root = maximize(A, b, [0] * A.shape[1], inside).basis
+        if max(root, default=-1) >= len(A):
+            raise unbounded(null_rows(A)[0].tolist())
+        return root
+
+    def objective(self, weights: Sequence[int]) -> np.ndarray:
+        """The function that is zero at the root, and falls by these positive weights along the root's slacks."""
+        return -np.array(weights, dtype=object) @ self.rows[self.root].astype(object)
+
+    def bases(
+        self, watched: np.ndarray | None = None, traced: np.ndarray | None = None, distinct: bool = False
+    ) -> Iterator[Bases]:
+        """Every feasible basis, or one for each vertex if `distinct`, with linear functions of x followed along.
+
+        The first traced function, if any, must come from `objective`.
+        """
+        d = len(self.root)
+        table, order, watch = self._tableau(self.rows[:0] if watched is None else watched, traced)
+        m, height = len(self.rows), table.shape[1]
+        traces = 0 if traced is None else len(traced)
+        # Labels number the rows by falling perturbation. `place` gives a label's row, or ~column if in the basis.
+        place = np.array([*range(m - d), *range(-1, -d - 1, -1), *range(m - d, height)])
+        labels, ranking = np.array([*range(m - d), *range(m - d, m)]), np.arange(d)
+        state = np.array([0, -1, 0, 0, 0, 0])
+        most = _most_vertices(m, d)
+        encoding = Encoding.choose(table, _search, 3 * most * table.size)
+        batch, status, ring = 256, _PAUSED, None
+        while status != _DONE:
+            if ring is None:
+                ring = encoding.empty(min(max(2, _KEPT_CELLS // table.size), 32), *table.shape)
+                ring[state[_DEPTH] % len(ring)], state[_KEPT] = encoding.encode(table), 0
+            cost = table.size * (1 + 3 * encoding.digits if encoding.base else 200) + 600
+            batch = max(1, min(2 * batch, _CHUNK_CELLS // cost, most + 1))
+            found = np.empty((batch, d), dtype=np.int32)
+            numbers = encoding.empty(batch, 1 + len(watch) + traces * (d + 1))
+            state[_FOUND], before = 0, state[_VISITED]
+            arguments = place, labels, ranking, watch, traces, distinct, found, numbers
+            failed = False
+            try:
+                status = encoding.runner(_search)(ring, encoding.empty(2, 2, 3), encoding.base, state, *arguments)
+            except OverflowError:
+                failed = True
+            if status == _UNBOUNDED:
+                kept = np.delete(labels[m - d :], state[_COLUMN])
+                ray = null_rows(np.vstack([self.rows[order[kept]], self.unit]))[0].astype(object)
+                raise unbounded((ray if (self.rows @ ray).min() >= 0 else -ray)[1:].tolist())
+            count = state[_FOUND]
+            values = encoding.decode(numbers[:count].swapaxes(0, 1))
+            yield Bases(
+                order[found[:count]],
+                values[:, 0],
+                values[:, 1 : 1 + len(watch)],
+                values[:, 1 + len(watch) :].reshape(count, traces, d + 1),
+                0 if status == _DONE else (state[_VISITED] - before) * cost,
+                state[_DEGENERATE] / state[_VISITED],
+            )
+            if failed:
+                table = encoding.decode(ring[state[_DEPTH] % len(ring)])
+                encoding, ring = encoding.wider(table), None
+
+    def _tableau(self, watched: np.ndarray, traced: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The root's tableau, the row that each label stands for, and the labels of the watched functions."""
+        m, d = len(self.rows), len(self.root)
+        order = sorted(set(range(m)) - set(self.root)) + self.root
+        rows = self.rows[order].tolist()
+        carried = [self.objective([1] * d).tolist()] if traced is None else traced.tolist()
+        known = {tuple(row): label for label, row in enumerate(rows)} if len(watched) else {}
+        watch = []
+        for function in watched.tolist():
+            if tuple(function) not in known:
+                known[tuple(function)] = m + len(carried)
+                carried.append(function)
+            watch.append(known[tuple(function)])
+        square = to_fmpz_mat(integer_array([*rows[m - d :], self.unit.tolist()]))
+        adjugate = (square.inv() * abs(square.det())).numer_denom()[0]
+        others = to_fmpz_mat(integer_array([*rows[: m - d], *carried, self.unit.tolist()]))
+        return to_array((others * adjugate).transpose()), np.array(order, np.int32), np.array(watch, np.int64)
+
+
+def feasible_bases(A: np.ndarray, b: np.ndarray, limit: int = 10**7) -> np.ndarray:
+    """The rows of each vertex of A y <= b + (ε, ε², ...), in some order of the rows. The set may be flat or empty.
+
+    >>> len(feasible_bases(np.array([[1, 0], [0, 1], [-1, -1]]), np.array([0, 0, 0])))
+    3
+    """
+    found = [np.empty((0, A.shape[1]), dtype=np.int32)]
+    centre, depth, _ = ([0] * A.shape[1], 0, []) if b.min(initial=0) >= 0 else deepest_point(A, b)
+    count = 0
+    for run in Section.of_system(A, b, centre).bases() if depth >= 0 else ():
+        found.append(run.rows)
+        refuse_past(limit, count := count + len(run.rows), "the polytope has at least {} feasible bases")
+    return np.concatenate(found)
+
+
+def _most_vertices(m: int, d: int) -> int:
+    """The upper bound theorem, capped at what a float holds."""
+    half = (d + 1) // 2
+    return min(math.comb(m - half, d // 2) + math.comb(max(m - d // 2 - 1, 0), max(half - 1, 0)), 2**62)
+
+
+@kernel(_nrt=False)
+def _search(
+    ring: np.ndarray,
+    spare: np.ndarray,
+    base: int,
+    state: np.ndarray,
+    place: np.ndarray,
+    labels: np.ndarray,
+    ranking: np.ndarray,
+    watch: np.ndarray,
+    traces: int,
+    distinct: bool,
+    found: np.ndarray,
+    numbers: np.ndarray,
+) -> int:
+    """Carry on from `state` for `len(found)` bases. An overflow leaves the state as it was before the failed step.
+
+    `labels` lists the rows of the tableau and then its columns, and `ranking` the columns by rising label.
+    """
+    d, slots = len(ranking), len(ring)
+    goal = len(labels) - d  # the objective's row, after those of the inequalities
+    last = state[_VISITED] + len(found)
+    while True:
+        depth, s = state[_DEPTH], state[_COLUMN]
+        table = ring[depth % slots]
+        if s < 0:
+            if state[_VISITED] == last:
+                return _PAUSED
+            repeated = _repeats_vertex(table[0], labels, goal)
+            if not (distinct and repeated):
+                _record(table, place, labels, watch, traces, found[state[_FOUND]], numbers[state[_FOUND]])
+                state[_FOUND] += 1
+            state[_VISITED] += 1
+            state[_DEGENERATE] += repeated
+            state[_COLUMN] = s = 0
+        r = -1
+        while s < d:
+            if table[0, s, goal] < 0:
+                r = _blocking_row(table, labels, ranking, s, spare, base)
+                if r < 0:
+                    state[_COLUMN] = s
+                    return _UNBOUNDED
+                if _leads_back(table, labels, ranking, s, r, spare, base):
+                    break
+            s += 1
+        step = 1 if s < d else -1
+        if step < 0:
+            if depth == 0:
+                return _DONE
+            k = 0
+            while table[0, ranking[k], goal] <= 0:
+                k += 1
+            s = ranking[k]
+            r = _blocking_row(table, labels, ranking, s, spare, base)
+        if step > 0 or state[_KEPT] == 0:
+            _pivot(table, ring[(depth + step) % slots], s, r, base)
+        _exchange(place, labels, ranking, s, r)
+        state[_DEPTH], state[_COLUMN] = depth + step, -1 if step > 0 else s + 1
+        state[_KEPT] = max(0, min(state[_KEPT] + step, slots - 1))
+
+
+@helper
+def _blocking_row(
+    table: np.ndarray, labels: np.ndarray, ranking: np.ndarray, s: int, spare: np.ndarray, base: int
+) -> int:
+    """The first row met along edge s, with ties settled by the perturbation, or -1."""
+    d, best = len(ranking), -1
+    goal = len(labels) - d
+    for i in range(goal):
+        if table[0, s, i] >= 0:
+            continue
+        if best < 0:
+            best = i
+            continue
+        later = minor(table, s, d, best, i, spare, base)
+        k, first = 0, min(labels[i], labels[best])
+        while later == 0 and k < d and labels[goal + ranking[k]] < first:
+            later = -minor(table, s, ranking[k], best, i, spare, base)
+            k += 1
+        if later < 0 or (later == 0 and labels[best] == first):
+            best = i
+    return best
+
+
+@helper(forceinline=True)
+def _leads_back(
+    table: np.ndarray, labels: np.ndarray, ranking: np.ndarray, s: int, r: int, spare: np.ndarray, base: int
+) -> bool:
+    """Whether Bland's rule would undo the pivot (s, r): no column of a lower label would then improve."""
+    goal = len(labels) - len(ranking)
+    for k in range(len(ranking)):
+        j = ranking[k]
+        if labels[goal + j] > labels[r]:
+            break
+        if minor(table, s, j, r, goal, spare, base) > 0:
+            return False
+    return True
+
+
+@helper
+def _repeats_vertex(values: np.ndarray, labels: np.ndarray, goal: int) -> bool:
+    """Whether a tight row could replace one of a lower label. At each vertex, just one basis allows no such trade."""
+    d = len(labels) - goal
+    for i in range(goal):
+        if values[d, i] == 0:
+            for j in range(d):
+                if (values[j, i] != 0) & (labels[goal + j] < labels[i]):
+                    return True
+    return False
+
+
+@helper
+def _pivot(old: np.ndarray, new: np.ndarray, s: int, r: int, base: int) -> None:
+    eliminate(old, new, s, r, base)
+    for k in range(len(old)):
+        for i in range(old.shape[2]):
+            new[k, s, i] = -old[k, s, i]
+        for j in range(old.shape[1]):
+            new[k, j, r] = old[k, j, r]
+        new[k, s, r] = -old[k, -1, -1]
+
+
+@helper
+def _exchange(place: np.ndarray, labels: np.ndarray, ranking: np.ndarray, s: int, r: int) -> None:
+    goal = len(labels) - len(ranking)
+    labels[r], labels[goal + s] = labels[goal + s], labels[r]
+    place[labels[r]], place[labels[goal + s]] = r, ~s
+    k = 0
+    while ranking[k] != s:
+        k += 1
+    while k > 0 and labels[goal + ranking[k - 1]] > labels[goal + s]:
+        ranking[k], k = ranking[k - 1], k - 1
+    while k + 1 < len(ranking) and labels[goal + ranking[k + 1]] < labels[goal + s]:
+        ranking[k], k = ranking[k + 1], k + 1
+    ranking[k] = s
+
+
+@helper
+def _record(
+    table: np.ndarray,
+    place: np.ndarray,
+    labels: np.ndarray,
+    watch: np.ndarray,
+    traces: int,
+    basis: np.ndarray,
+    numbers: np.ndarray,
+) -> None:
+    d = len(basis)
+    goal = len(labels) - d
+    for j in range(d):
+        basis[j] = labels[goal + j]
+    for k in range(len(table)):
+        numbers[k, 0] = table[k, -1, -1]
+        for w in range(len(watch)):
+            i = place[watch[w]]
+            numbers[k, 1 + w] = table[k, d, max(i, 0)] * (i >= 0)
+        for t in range(traces):
+            for j in range(d + 1):
+                numbers[k, 1 + len(watch) + t * (d + 1) + j] = table[k, j, goal + t]
