@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq_mat
 
 from exact.errors import InputError
-from exact.linalg.dense import product, to_fmpq_mat, to_fmpz_mat
+from exact.linalg.dense import height, product, to_fmpq_mat, to_fmpz_mat
 from exact.numbers import common_denominator, fraction, integer_array, rational_matrix, rational_vector
 from exact.polytopes import Polytope
 
@@ -109,6 +109,8 @@ class LatticeChart:
 
 def affine_image(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`rows[0] + points @ rows[1:]`, which cannot wrap."""
+    if points.dtype == rows.dtype == np.int64 and (height(points) + 1) * height(rows) * len(rows) < 2**53:
+        return (points.astype(float) @ rows[1:].astype(float) + rows[0]).astype(np.int64)  # exact, and much faster
     return product(np.insert(points, 0, 1, axis=1), rows)
 
 

@@ -6,9 +6,10 @@ from fractions import Fraction
 import numpy as np
 
 from exact.counting.chart import rounded_down
-from exact.linalg.dense import product, to_array, to_fmpz_mat
+from exact.linalg.dense import height, product, to_array, to_fmpz_mat
 from exact.numbers import common_denominator, integer_array, object_array
 from exact.polytopes.charts import Chart
+from exact.polytopes.halfspaces import independent_blocks
 
 
 def choose_frame(chart: Chart) -> tuple[np.ndarray, list[Fraction]]:
@@ -16,8 +17,7 @@ def choose_frame(chart: Chart) -> tuple[np.ndarray, list[Fraction]]:
     basis = np.eye(chart.dimension, dtype=np.int64)
     if chart.dimension > 1:
         basis = _rounding_basis(chart)
-        groups = components(product(chart.A, basis.T))
-        basis = basis[np.concatenate(groups)]
+        basis = basis[np.concatenate(sorted(independent_blocks(product(chart.A, basis.T))))]
     numerators, denominator = common_denominator(chart.interior)
     inside = [Fraction(x, denominator) for x in product(integer_array([numerators]), inverse(basis))[0].tolist()]
     whole = [round(x) for x in inside]
@@ -29,26 +29,24 @@ def inverse(unimodular: np.ndarray) -> np.ndarray:
     return to_array(to_fmpz_mat(unimodular).inv().numer_denom()[0])
 
 
-def components(A: np.ndarray) -> list[np.ndarray]:
-    """The classes of columns that no row of A joins, by their first column."""
-    support = (A != 0).astype(float)
-    joined = support.T @ support + np.eye(A.shape[1]) > 0
-    for _ in range(A.shape[1].bit_length()):
-        joined = joined.astype(float) @ joined > 0
-    return [np.flatnonzero(joined[j]) for j in range(len(joined)) if not joined[j, :j].any()]
+def _natural_basis(chart: Chart) -> np.ndarray:
+    """The basis that lists points in their own lexicographic order, unless its entries exceed the chart's."""
+    echelon, transform = to_fmpz_mat(chart.basis).hnf(transform=True)
+    is_small = height(to_array(echelon)) <= height(chart.basis)
+    return to_array(transform) if is_small else np.eye(chart.dimension, dtype=np.int64)
 
 
 def _rounding_basis(chart: Chart) -> np.ndarray:
     """A basis reduced in the norm Σ (a·v / slack)² at the interior point, longest direction of the polytope last.
 
-    The coordinates are kept unless that gains a good deal, so that a plain polytope is listed in its natural order.
+    The natural basis is kept unless this gains a good deal, and a great deal if its system is of 0 and ±1.
     """
-    A, b = rounded_down(chart.A, chart.b)
+    natural, (A, b) = _natural_basis(chart), rounded_down(chart.A, chart.b)
     numerators, denominator = common_denominator(chart.interior)
     slacks = object_array(b) + 1 - product(A, integer_array([numerators]).T)[:, 0].astype(object) // denominator
-    columns = to_fmpz_mat(integer_array(A.T * (16 * slacks.max() // slacks)))
+    images = product(natural, A.T)
+    columns = to_fmpz_mat(images * (16 * slacks.max() // slacks))
     short, transform = columns.lll(transform=True)
-    before, after = (math.prod(int(x) for x in np.diag(to_array(M * M.transpose())).tolist()) for M in (columns, short))
-    return (
-        to_array(transform)[::-1] if before > after << 2 * chart.dimension else np.eye(chart.dimension, dtype=np.int64)
-    )
+    before, after = (math.prod(np.diag(to_array(M * M.transpose())).tolist()) for M in (columns, short))
+    gain = (4 if height(images) > 1 else 256) ** chart.dimension
+    return product(to_array(transform)[::-1], natural) if before > gain * after else natural

@@ -85,12 +85,12 @@ class QuasiPolynomial:
             return _written(self.coefficients)
         return "\n".join(f"t = {r} mod {self.period}: {_written(row)}" for r, row in enumerate(self.constituents))
 
-    def constituent(self, t: Any) -> tuple[Fraction, ...]:
+    def constituent(self, t: Any) -> list[Fraction]:
         """The coefficients, constant first, of the polynomial that holds on the class of t."""
         polynomial = self._polynomial(integer(t, "t") % self.denominator)
-        return tuple(fraction(polynomial[k]) for k in range(max(self.degree, 0) + 1))
+        return [fraction(polynomial[k]) for k in range(max(self.degree, 0) + 1)]
 
-    def all_constituents(self, limit: int = _LISTED_RESIDUES) -> list[tuple[Fraction, ...]]:
+    def all_constituents(self, limit: int = _LISTED_RESIDUES) -> list[list[Fraction]]:
         """The constituent for each residue modulo the least period. A denominator past `limit` is refused."""
         remedy = "call it at one t, use `constituent(t)`, or pass `all_constituents` a larger `limit`"
         refuse_past(integer(limit, "limit", least=0), self.denominator, "the quasi-polynomial has {} residues", remedy)
@@ -98,7 +98,7 @@ class QuasiPolynomial:
         return next(rows[:n] for n in range(1, len(rows) + 1) if len(rows) % n == 0 and rows[n:] == rows[:-n])
 
     @cached_property
-    def constituents(self) -> list[tuple[Fraction, ...]]:
+    def constituents(self) -> list[list[Fraction]]:
         """`all_constituents()`."""
         return self.all_constituents()
 
@@ -108,12 +108,11 @@ class QuasiPolynomial:
         return len(self.constituents)
 
     @property
-    def coefficients(self) -> tuple[Fraction, ...]:
+    def coefficients(self) -> list[Fraction]:
         """The coefficients, constant first, if the period is 1."""
-        if self.period > 1:
-            raise NotUniqueError(
-                f"the period is {self.period}, so each residue has its own coefficients: see `constituents`"
-            )
+        first = self.constituent(0)
+        if any(self.constituent(r) != first for r in range(1, min(self.denominator, _LISTED_RESIDUES))):
+            raise NotUniqueError("the period is not 1, so each residue has its own coefficients: see `constituents`")
         return self.constituents[0]
 
     def _polynomial(self, residue: int) -> fmpq_poly:
@@ -137,7 +136,7 @@ def _first_dilation(polytope: Polytope) -> int:
     return math.gcd(*integer_kernel(chart.equations)[:, 0].tolist())
 
 
-def _written(coefficients: tuple[Fraction, ...]) -> str:
+def _written(coefficients: list[Fraction]) -> str:
     terms = []
     for k, c in reversed(list(enumerate(coefficients))):
         power = "" if k == 0 else "t" if k == 1 else f"t^{k}"

@@ -1,7 +1,7 @@
 """The integer points of a bounded, full-dimensional system, and the choice of method for each question about them."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -10,31 +10,35 @@ import numpy as np
 from exact.counting.barvinok import ConeSum
 from exact.counting.bounds import extents, float_rows, fresh_bases, setup_steps
 from exact.counting.chart import rounded_down
-from exact.counting.frames import choose_frame, components, inverse
+from exact.counting.frames import choose_frame, inverse
+from exact.counting.layers import Layers
 from exact.counting.planning import ConeSearch
 from exact.counting.scanning import WIDEST, Scanner, lengths, points_at
-from exact.counting.slicing import points_by_counting
-from exact.errors import refuse_past
+from exact.counting.slicing import Slices
+from exact.display import brief
+from exact.errors import LimitError
 from exact.linalg.dense import product
 from exact.numbers import integer_array, object_array
 from exact.polytopes import Polytope
+from exact.polytopes.halfspaces import independent_blocks
 from exact.polytopes.simplex import maximize
 
 STEP_LIMIT = 10**13
 """The most work taken on by default. A step is about a nanosecond, so this is some hours."""
 
-_QUICK_SCAN = 4e6
-_BLOCK = 2**16
+_QUICK = 4e6
+"""Work so small that looking for a better method would cost more."""
+_BLOCK = 2**13
 
 
 class Region:
     """The integer z with A z ≤ b. No row is zero, and `inside`, a point near the origin, meets every row strictly.
 
-    `points` gives rows (t, t·z) with the same convex hull, where the polytope was made from points.
+    `points` are rows (t, t·z) with the same convex hull, where the polytope was made from points.
     """
 
     def __init__(
-        self, A: np.ndarray, b: np.ndarray, inside: Sequence[Fraction], points: Callable[[], np.ndarray] | None = None
+        self, A: np.ndarray, b: np.ndarray, inside: Sequence[Fraction], points: np.ndarray | None = None
     ) -> None:
         self.A, self.b, self.inside, self.dimension = A, b, inside, len(inside)
         self._search = ConeSearch(A, b, inside, points)
@@ -49,17 +53,11 @@ class Region:
         frame, inside = choose_frame(chart)
         images = product(chart.A, frame.T)
 
-        def points() -> np.ndarray:
-            homogeneous = np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1)
-            return product(chart.lower_rows(polytope.generators), inverse(homogeneous))
-
-        b = integer_array(object_array(chart.b) - images[:, 0])
-        return Region(
-            integer_array(images[:, 1:]),
-            b,
-            inside,
-            points if getattr(polytope, "generators", None) is not None else None,
-        ), frame
+        A, b = integer_array(images[:, 1:]), integer_array(object_array(chart.b) - images[:, 0])
+        if polytope.generators is None:
+            return Region(A, b, inside), frame
+        homogeneous = np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1)
+        return Region(A, b, inside, product(chart.lower_rows(polytope.generators), inverse(homogeneous))), frame
 
     def count(self, limit: int) -> int:
         """The number of points."""
@@ -78,11 +76,12 @@ class Region:
             return np.array([[n, n * twice // 2], [n * twice // 2, n * (3 * twice**2 + n * n - 1) // 12]], object)
         bound = self._most_points(1) * max(1, *high, *(-x for x in low)) ** degree
         passes = math.comb(d + degree, d) * (bound.bit_length() // 61 + 1)
-        scan = self._scan_steps * (4 if degree else 1)
-        if scan > _QUICK_SCAN and (cones := self._search.within(min(scan, limit) / passes)):
+        direct = self._direct_steps * (1 + 3 * degree)
+        if direct > limit:
+            return self._cones(limit, passes, direct).power_sums(degree, bound)
+        if direct > _QUICK and (cones := self._search.within(direct / passes)):
             return cones.power_sums(degree, bound)
-        self._refuse_past(limit, scan, passes)
-        return self._scanner.power_sums(degree)
+        return self._direct.power_sums(degree)
 
     def denominator(self, limit: int) -> int:
         """The least t for which t times every vertex is an integer point."""
@@ -124,20 +123,17 @@ class Region:
             return integer_array(np.hstack(columns))
         if self.dimension == 1:
             return integer_array(object_array(ranks) + self._box[0][0])[:, None]
-        count, scan = self.count(limit), self._scan_steps
-        passes = (len(ranks) + 10) * (count.bit_length() // 61 + 1) * max(1, count.bit_length() / self.dimension)
-        if scan > _QUICK_SCAN * self.dimension and self._search.within(min(scan, limit) / passes):
-            return points_by_counting(*self._system, self._padded_bases, count, ranks)
-        self._refuse_past(limit, scan, passes)
-        found, passed, ranks = [], 0, integer_array(ranks)
-        for runs in self._scanner.runs():
-            size = int(lengths(runs).sum())
-            start, end = np.searchsorted(ranks, [passed, passed + size])
-            found.append(points_at(runs, ranks[start:end] - passed))
-            passed += size
-            if end == len(ranks):
-                break
-        return np.concatenate(found)
+        count = self.count(limit)
+        bits, direct = count.bit_length(), self._direct_steps / 4
+        passes = (len(ranks) + 10) * (bits // 61 + 1) * min(1 + bits / self.dimension, 10)
+        budget, steps = min(direct, limit) / passes, math.inf
+        if direct > min(_QUICK, limit) and self._search.within(budget) and self._slices:
+            if self._slices.steps <= budget:
+                return self._slices.unrank(ranks, count)
+            steps = self._slices.steps * passes
+        if direct > limit:
+            raise _too_much(min(direct, steps), limit)
+        return self._direct.unrank(ranks)
 
     def some_point(self, limit: int) -> np.ndarray | None:
         """One point as a row, or None if there is none."""
@@ -155,7 +151,7 @@ class Region:
     @cached_property
     def _factors(self) -> list["Region"]:
         """The regions whose product this is. The frame has put the coordinates of each side by side."""
-        groups = components(self.A) if self.dimension else []
+        groups = sorted(independent_blocks(self.A))
         if len(groups) == 1:
             return [self]
         rows = [self.A[:, group].any(axis=1) for group in groups]
@@ -212,25 +208,36 @@ class Region:
     def _scanner(self) -> Scanner:
         return Scanner(*self._system, *self._box)
 
+    @cached_property
+    def _direct(self) -> Scanner | Layers:
+        """The cheaper of the two methods that go through the coordinates' values."""
+        if self._scanner.steps < _QUICK:
+            return self._scanner
+        layers = Layers(*self._system, *self._box)
+        return layers if layers.steps < self._scanner.steps else self._scanner
+
     @property
-    def _scan_steps(self) -> float:
-        return self._scanner.steps if self._is_narrow else math.inf
+    def _direct_steps(self) -> float:
+        return self._direct.steps if self._is_narrow else math.inf
 
     @cached_property
-    def _padded_bases(self) -> np.ndarray:
-        from exact.polytopes.pivoting import feasible_bases
+    def _slices(self) -> Slices | None:
+        return Slices.whole(*self._system)
 
-        A, b = self._system
-        return feasible_bases(integer_array(2 * object_array(A)), integer_array(2 * object_array(b) + 1))
+    def _cones(self, limit: int, passes: float, otherwise: float = math.inf) -> ConeSum:
+        """The cones, if so many passes over them are within the limit. `otherwise` is another method's cost."""
+        if cones := self._search.within(min(limit, 10**300) / passes):
+            return cones
+        steps = self._search.least_steps * passes
+        raise _too_much(min(otherwise, steps if steps > limit else math.inf), limit)
 
-    def _cones(self, limit: int, passes: int) -> ConeSum:
-        cones = self._search.within(limit / passes)
-        if cones is None:
-            self._refuse_past(limit, math.inf, passes)
-        assert cones is not None
-        return cones
 
-    def _refuse_past(self, limit: int, scan: float, passes: float) -> None:
-        if scan > limit:
-            steps = max(int(min(scan, self._search.least_steps * passes, 1e300)), limit + 1)
-            refuse_past(limit, steps, "the lattice points need an estimated {} steps or more")
+def _too_much(steps: float, limit: int) -> LimitError:
+    if steps == math.inf:
+        return LimitError(
+            f"the polytope has too many vertex cones for memory, or for the `limit` of {brief(limit)} steps"
+        )
+    return LimitError(
+        f"the lattice points need an estimated {steps:.1e} steps or more, past the limit of {brief(limit)}; "
+        "pass a larger `limit`"
+    )

@@ -12,7 +12,7 @@ import numpy as np
 from exact.counting.bounds import Bases, Rows, float_rows, fresh_bases, setup_steps, upper_bound
 from exact.jit import helper, kernel
 from exact.linalg.dense import height, product
-from exact.numbers import object_array
+from exact.numbers import integer_array, object_array
 from exact.parallel import parallel_map, thread_count
 from exact.progress import progress
 
@@ -74,6 +74,20 @@ class Scanner:
                 total += sums
                 advance(sums[0, 0])
         return total
+
+    def unrank(self, ranks: np.ndarray) -> np.ndarray:
+        """The points at these increasing positions."""
+        found, passed, ranks = [], 0, integer_array(ranks)
+        with progress("Listing lattice points", int(ranks[-1])) as advance:
+            for runs in self.runs():
+                size = int(lengths(runs).sum())
+                start, end = np.searchsorted(ranks, [passed, passed + size])
+                found.append(points_at(runs, ranks[start:end] - passed))
+                passed += size
+                advance(size)
+                if end == len(ranks):
+                    break
+        return np.concatenate(found)
 
     def _trimmed(self, runs: np.ndarray) -> np.ndarray:
         """Runs that floats may have made too long, cut to their exact ends."""

@@ -5,32 +5,34 @@ z_0 = s + ε then misses its vertices. The vertices of a slice are the edges tha
 every slice follow from those of the whole with no linear programming. All ranks go down together.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from exact.counting.barvinok import ConeSum
 from exact.counting.barvinok.cones import times
 from exact.counting.barvinok.splitting import coordinates
+from exact.errors import LimitError
 from exact.numbers import integer_array, object_array
+from exact.polytopes.pivoting import feasible_bases
 from exact.progress import progress
 
-_BATCH_BASES = 2**19
-
-
-def points_by_counting(A: np.ndarray, b: np.ndarray, bases: np.ndarray, count: int, ranks: np.ndarray) -> np.ndarray:
-    """The points of A z ≤ b at these increasing ranks, in lexicographic order.
-
-    There are `count` in all, and `bases` are the lexicographically feasible bases of 2A z ≤ 2b + 1.
-    """
-    whole, size, found = Slices(A, b[None], bases, np.zeros(len(bases), np.int64)), _BATCH_BASES // len(bases) + 1, []
-    with progress("Finding points by rank", len(ranks)) as advance:
-        for start in range(0, len(ranks), size):
-            found.append(_descend(whole, count, object_array(ranks[start : start + size])))
-            advance(len(found[-1]))
-    return integer_array(np.concatenate(found))
+_BATCH_ENTRIES = 2**24
+"""About as many row numbers are held at once, in the edges of all slices."""
 
 
 class Slices:
     """The polytopes A z ≤ sides[k], each with the bases that it owns. `owners` is sorted."""
+
+    @staticmethod
+    def whole(A: np.ndarray, b: np.ndarray) -> "Slices | None":
+        """The one polytope A z ≤ b, which has an integer point. None if it has too many vertices to hold."""
+        doubled = integer_array(2 * object_array(A)), integer_array(2 * object_array(b) + 1)
+        try:
+            bases = feasible_bases(*doubled, 4 * _BATCH_ENTRIES // A.shape[1] ** 2)
+        except LimitError:
+            return None
+        return Slices(A, b[None], bases, np.zeros(len(bases), np.int64))
 
     def __init__(self, A: np.ndarray, sides: np.ndarray, bases: np.ndarray, owners: np.ndarray) -> None:
         self._A, self._sides, self._bases, self._owners = A, sides, bases, owners
@@ -49,15 +51,30 @@ class Slices:
         self._edges, self._edge_owners = edges[order[::2][steep]], owners[ends[order[::2][steep]]]
         self._bottoms, self._tops = np.minimum(first, second)[steep], np.maximum(first, second)[steep]
 
-    def count_up_to(self, which: np.ndarray, cuts: np.ndarray, bound: int) -> np.ndarray:
-        """The number of points with z_0 ≤ cuts[k] in slice which[k]."""
+    @cached_property
+    def steps(self) -> float:
+        """An estimate of one count up to a cut, in nanoseconds."""
+        middle = (int(self.lowest[0]) + int(self.highest[0]) - 1) // 2
+        return self.up_to(np.zeros(1, np.int64), integer_array([middle])).steps if middle >= self.lowest[0] else 0
+
+    def unrank(self, ranks: np.ndarray, count: int) -> np.ndarray:
+        """The points at these increasing ranks in the lexicographic order, for a single polytope with `count`."""
+        size, found = _BATCH_ENTRIES // (self._bases.size * self.dimension) + 1, []
+        with progress("Finding points by rank", len(ranks)) as advance:
+            for start in range(0, len(ranks), size):
+                found.append(_descend(self, count, object_array(ranks[start : start + size])))
+                advance(len(found[-1]))
+        return integer_array(np.concatenate(found))
+
+    def up_to(self, which: np.ndarray, cuts: np.ndarray) -> ConeSum:
+        """The cones of the part z_0 ≤ cuts[k] of slice which[k], for each k."""
         cut, vertex = _members(self._owners, which)
         below = self._levels[vertex] <= cuts[cut]
         crossed, edges = self._crossing(which, cuts)
         bases = np.vstack([self._bases[vertex[below]], np.insert(edges, 0, len(self._A), axis=1)])
         A = np.vstack([self._A, np.eye(1, self.dimension, dtype=np.int64)])
         sides = np.column_stack([self._sides[which], cuts])
-        return np.array(ConeSum.of_bases(A, sides, bases, np.concatenate([cut[below], crossed])).counts(bound), object)
+        return ConeSum.of_bases(A, sides, bases, np.concatenate([cut[below], crossed]))
 
     def at(self, which: np.ndarray, cuts: np.ndarray) -> "Slices":
         """The slices z_0 = cuts[k] of slice which[k]."""
@@ -96,14 +113,19 @@ def _search(
     """Each rank's z_0, and the counts up to z_0 - 1 and up to z_0. Ranks that share a bracket share its next cut."""
     low, high = object_array(slices.lowest[which]) - 1, object_array(slices.highest[which])
     before, through = 0 * ranks, sizes.copy()
+    earlier = previous = 2 * (high - low)
     while (open_ := np.flatnonzero(high - low > 1)).size:
         is_new = _changes(which[open_], low[open_])
         starts, bracket = np.flatnonzero(is_new), np.cumsum(is_new) - 1
         k = open_[(starts + np.append(starts[1:], len(open_))) // 2]
         width = high[k] - low[k]
-        guess, margin = ((2 * (ranks[k] - before[k]) + 1) * width // (through[k] - before[k]) + 1) // 2, width // 16 + 1
-        cuts = low[k] + np.minimum(np.maximum(guess, margin), width - margin)
-        counts = slices.count_up_to(which[k], integer_array(cuts), sizes[k].max())[bracket]
+        guess = ((2 * (ranks[k] - before[k]) + 1) * width // (through[k] - before[k]) + 1) // 2
+        # Going a little past the interpolated place moves the far end too. A bracket that has stalled is halved.
+        near = np.minimum(guess, width - guess)
+        step = np.where(2 * width > earlier[k], width // 2, np.where(8 * near < width, near + near // 2, near)).clip(1)
+        cuts = np.where(near == guess, low[k] + step, high[k] - step)
+        earlier, previous = previous, high - low
+        counts = np.array(slices.up_to(which[k], integer_array(cuts)).counts(sizes[k].max()), object)[bracket]
         past = ranks[open_] >= counts
         low[open_[past]], before[open_[past]] = cuts[bracket[past]], counts[past]
         high[open_[~past]], through[open_[~past]] = cuts[bracket[~past]], counts[~past]

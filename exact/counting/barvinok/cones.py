@@ -3,10 +3,10 @@
 import itertools
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import fmpq
 
 from exact.counting.barvinok.splitting import choose_short, coordinates, exchange
 from exact.linalg.dense import height
@@ -42,7 +42,13 @@ class Cones(NamedTuple):
 
     def steps(self) -> np.ndarray:
         """An estimate of each cone's work, in nanoseconds."""
-        return _steps(_logs(self.indices), self.lattices.shape[1])
+        logs, splits, d = _logs(self.indices), np.zeros(len(self.indices)), self.lattices.shape[1]
+        # A dual cone can stop only where the primes have roots of unity of its order, which gets rarer with size.
+        enough = math.log2(min(largest_leaf(d), 200 if self.dual else math.inf))
+        while (is_large := logs > enough).any():  # a split turns index D into d of about D^(1 - 1/d)/4
+            logs, splits = np.where(is_large, logs * (1 - 1 / d) - 2, logs), splits + is_large
+        leaves = np.exp(np.minimum(splits * math.log(d), 500))
+        return leaves * (300 + 3 * d * d + (splits > 0) * 150 * d + np.exp2(logs) * (4 + (8 if self.dual else 3) * d))
 
     def corners(self, dilation: int) -> np.ndarray:
         """The least integers x in the cones at a multiple of the apexes."""
@@ -63,7 +69,7 @@ class Cones(NamedTuple):
 
 def largest_leaf(d: int) -> int:
     """The index below which summing over a cone's group is cheaper than splitting it."""
-    return min(40 * d * d, 4000)
+    return min(60 * d * d, 4000)
 
 
 def at_bases(A: np.ndarray, sides: np.ndarray, bases: np.ndarray, owners: np.ndarray) -> list[Cones]:
@@ -128,8 +134,7 @@ def in_batches(cones: Cones) -> Iterator[Cones]:
 def _split(cones: Cones) -> Cones:
     """One step of Barvinok's decomposition for each cone."""
     parts = [part for c in range(len(cones.signs)) for part in _parts(cones.take(c))]
-    *numbers, is_open = zip(*parts)
-    return Cones(cones.dual, *map(integer_array, numbers), np.array(is_open))
+    return Cones._make([cones.dual, *map(integer_array, zip(*parts))])
 
 
 def _parts(cone: Cones) -> Iterator[tuple[Any, ...]]:
@@ -139,9 +144,9 @@ def _parts(cone: Cones) -> Iterator[tuple[Any, ...]]:
         return
     short, d = np.zeros(len(lattice), object), len(lattice)
     choose_short(lattice, index, short)
-    apex = np.array([Fraction(int(x), int(y)) for x, y in zip(cone.apexes, cone.denominators)])
+    apex = np.array([fmpq(int(x), int(y)) for x, y in zip(cone.apexes, cone.denominators)])
     inward = np.array([(-1 if cone.is_open[j] else 1) * index ** (d - j) for j in range(d)], object)
-    for i in np.flatnonzero(short):
+    for i in np.flatnonzero(short).tolist():
         sign, part, part_edges = 1 if short[i] > 0 else -1, lattice.copy(), edges.copy()
         exchange(part, index, short, i)
         if cone.dual:
@@ -153,7 +158,7 @@ def _parts(cone: Cones) -> Iterator[tuple[Any, ...]]:
             part_apex, part_inward = ((x * short[i] - x[i] * short) * sign for x in (apex / index, inward))
             part_apex[i], part_inward[i] = sign * apex[i], sign * inward[i]
             is_open = part_inward < 0
-        tops, bottoms = [x.numerator for x in part_apex], [x.denominator for x in part_apex]
+        tops, bottoms = [int(x.p) for x in part_apex], [int(x.q) for x in part_apex]
         yield cone.owners, sign * cone.signs, abs(short[i]), part, part_edges, tops, bottoms, is_open
 
 
@@ -165,15 +170,6 @@ def _primal(cones: Cones, normals: np.ndarray, lengths: np.ndarray) -> Cones:
     lattices, apexes = times(normals.transpose(0, 2, 1), stretch[:, None, :]), times(cones.apexes, stretch)
     edges = integer_array(cones.edges // lengths[:, None, :])
     return cones._replace(dual=False, indices=integer_array(indices), lattices=lattices, edges=edges, apexes=apexes)
-
-
-def _steps(logs: np.ndarray, d: int) -> np.ndarray:
-    """A split turns index D into d of about D^(1 - 1/d)/4. `logs` are the indices' logarithms to base 2."""
-    splits, enough = np.zeros(len(logs)), math.log2(largest_leaf(d))
-    while (is_large := logs > enough).any():
-        logs, splits = np.where(is_large, logs * (1 - 1 / d) - 2, logs), splits + is_large
-    leaves = np.exp(np.minimum(splits * math.log(d), 500))
-    return leaves * (300 + 3 * d * d + (splits > 0) * 80 * d + np.exp2(logs) * (4 + 3 * d))
 
 
 def _logs(values: np.ndarray) -> np.ndarray:

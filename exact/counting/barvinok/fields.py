@@ -39,7 +39,7 @@ def primes_past(bound: int) -> list[int]:
     return list(itertools.islice(_primes(), bound.bit_length() // 61 + 1))
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=8)
 def field(p: int, terms: int, largest_order: int) -> Field:
     """Tables for series of so many terms, with the roots of unity that exist up to this order."""
     m = modulus(p)

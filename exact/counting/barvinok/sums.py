@@ -4,11 +4,13 @@ By Brion's theorem the sum of exp(τ λ·y) over a polytope's lattice points is 
 Its coefficient of τ^k is the sum of (λ·y)^k/k!. Every answer is an integer, and the caller proves a bound on it.
 """
 
+import functools
 import itertools
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,7 +35,9 @@ class ConeSum:
     @staticmethod
     def of_bases(A: np.ndarray, sides: np.ndarray, bases: np.ndarray, owners: np.ndarray) -> "ConeSum":
         """The polytopes A y ≤ sides[k], from the lexicographically feasible bases that k owns."""
-        return ConeSum(A.shape[1], len(bases), lambda k: at_bases(A, sides, bases[k], owners[k]), len(sides))
+        return ConeSum(
+            A.shape[1], len(bases), lambda k: at_bases(A, sides, bases[k].astype(np.int32), owners[k]), len(sides)
+        )
 
     @staticmethod
     def of_simplices(points: np.ndarray, simplices: np.ndarray, inside: np.ndarray) -> "ConeSum":
@@ -53,7 +57,7 @@ class ConeSum:
     def counts(self, bound: int) -> list[int]:
         """The number of lattice points in each polytope, given that none has more than `bound`."""
         primes = fields.primes_past(2 * bound)
-        return chinese_remainder(self._series(primes, [()], 0)[:, 0, :, -1], primes)
+        return chinese_remainder(self._series(primes, [()], 0)[:, 0, :, -1].tolist(), primes)
 
     def power_sums(self, degree: int, bound: int) -> np.ndarray:
         """The sum of (1, y)ᵀ(1, y), no entry of which exceeds `bound`: for degree 1 its top row, for 0 its corner."""
@@ -68,7 +72,7 @@ class ConeSum:
         for i, j in moves[d + 1 :]:
             sums[:, i + 1, 0] = sums[:, 0, i + 1]
             sums[:, i + 1, j + 1] = sums[:, j + 1, i + 1] = (at[i, j] - at[i,] - at[j,] + at[()])[2]
-        return np.array(chinese_remainder(sums.reshape(len(primes), -1), primes), object).reshape(sums.shape[1:])
+        return object_array(chinese_remainder(sums.reshape(len(primes), -1).tolist(), primes)).reshape(sums.shape[1:])
 
     def dilation_counts(self, dilations: range, bound: int) -> list[int]:
         """The count, at most `bound`, for each multiple of the polytope. `denominator` must divide the step."""
@@ -96,70 +100,60 @@ class ConeSum:
         self, primes: list[int], moves: Sequence[tuple[int, ...]], degree: int, dilation: int = 1, stride: int = 0
     ) -> np.ndarray:
         """Coefficients of τ^-d to τ^degree, by prime, move and polytope. A move adds unit vectors to λ."""
-        for attempt in itertools.count():  # a direction fails only if it is orthogonal to an edge modulo a prime
-            source = random.Random(attempt)
+        source, series = random.Random(0), None
+        while series is None:  # a direction fails only if it is orthogonal to an edge modulo a prime
             direction = [source.getrandbits(61) for _ in range(self._d)]
             directions = [[x + move.count(j) for j, x in enumerate(direction)] for move in moves]
-            if (series := self._series_along(primes, directions, degree, dilation, stride)) is not None:
-                return series
-        raise AssertionError("unreachable")
+            series = self._series_along(primes, directions, degree, dilation, stride)
+        return series
 
     def _series_along(
         self, primes: list[int], directions: list[list[int]], degree: int, dilation: int, stride: int
     ) -> np.ndarray | None:
         terms, passes = self._d + degree + 1, list(itertools.product(range(len(primes)), range(len(directions))))
         totals = np.zeros((len(primes), len(directions), self._polytopes, terms), np.int64)
-        # Roots of unity are tabulated as far as the job can pay for.
-        affordable = min(largest_leaf(self._d), 2 ** int(math.log2(1 + self.steps * len(directions)) / 2 - 3), 1024)
         whole = self.steps * len(passes) + 2000 * len(primes)
+        # Roots of unity are tabulated as far as the job can pay for, in time and in memory.
+        affordable = min(math.sqrt(self.steps * len(directions)) / terms, 1024, 4096 / math.sqrt(len(primes) * terms))
+        field = functools.cache(lambda p, order: fields.field(p, terms, order))
 
-        def run(task: tuple[Cones, np.ndarray, np.ndarray, np.ndarray, int, int]) -> tuple[bool, np.ndarray]:
-            cones, corners, shifts, strides, k, j = task
-            p, largest = primes[k], int(cones.indices.max())
-            stop = min(
-                max(1, int(affordable)) if cones.dual else largest_leaf(self._d), 1 << (largest - 1).bit_length()
-            )
-            arguments = (
-                cones.dual,
-                *(
-                    _words(x, p)
-                    for x in (
-                        cones.owners,
-                        cones.signs,
-                        cones.indices,
-                        cones.lattices,
-                        corners,
-                        cones.edges,
-                        shifts,
-                        strides,
-                    )
-                ),
-                np.array([(x << 64) % p for x in directions[j]]),
-                fields.field(p, terms, stop if cones.dual else 1),
-                stop,
-            )
-            try:
-                return sum_cones.sized(whole)(*arguments)
-            except OverflowError:  # in a product; what is stored still fits
-                return sum_cones.interpreted(*arguments)
-
-        def tasks() -> Iterator[tuple[Cones, np.ndarray, np.ndarray, np.ndarray, int, int]]:
+        def tasks() -> Iterator[_Task]:
             for cones in itertools.chain.from_iterable(map(in_batches, self._all_cones())):
-                whole_corners = cones.corners(dilation)
-                corners = whole_corners % cones.indices[:, None]
-                strides = cones.strides(stride)
-                yield from ((cones, corners, whole_corners - corners, strides, k, j) for k, j in passes)
+                corners, steps = cones.corners(dilation), cones.steps().sum()
+                near = corners % cones.indices[:, None]
+                arrays = *cones[1:5], near, cones.edges, corners - near, cones.strides(stride)
+                stop = min(largest_leaf(self._d), 1 << (int(cones.indices.max()) - 1).bit_length())
+                stop = min(stop, 1 << int(affordable).bit_length()) if cones.dual else stop
+                for k, p in enumerate(primes):
+                    words, tables = [_words(array, p) for array in arrays], field(p, stop if cones.dual else 1)
+                    for j, direction in enumerate(directions):
+                        residues = np.array([(x << 64) % p for x in direction])
+                        yield _Task(k, j, steps, (cones.dual, *words, residues, tables, stop))
+
+        def run(task: _Task) -> tuple[bool, np.ndarray]:
+            try:
+                return sum_cones.sized(whole)(*task.arguments)
+            except OverflowError:  # in a product; what is stored still fits
+                return sum_cones.interpreted(*task.arguments)
 
         pending = tasks()
         with progress("Summing over cones", whole) as advance:
             while group := list(itertools.islice(pending, 4 * thread_count() if whole > BATCH_STEPS / 4 else 1)):
-                for (cones, *_, k, j), (generic, sums) in zip(group, parallel_map(run, group)):
-                    if not generic:
+                for task, (is_generic, sums) in zip(group, parallel_map(run, group)):
+                    if not is_generic:
                         return None
-                    totals[k, j, : len(sums)] = (totals[k, j, : len(sums)] + sums) % primes[k]
-                    advance(cones.steps().sum())
+                    total = totals[task.prime, task.direction, : len(sums)]
+                    total[:] = (total + sums) % primes[task.prime]
+                    advance(task.steps)
         moduli, plain = (object_array(x)[:, None, None, None] for x in (primes, [pow(2, -64, p) for p in primes]))
         return totals.astype(object) * plain % moduli
+
+
+class _Task(NamedTuple):
+    prime: int
+    direction: int
+    steps: float
+    arguments: tuple[Any, ...]
 
 
 def _words(array: np.ndarray, p: int) -> np.ndarray:
