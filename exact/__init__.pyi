@@ -1,4 +1,5 @@
 from . import models as models
+from .chains import Chain as Chain
 from .chains import LazyChain as LazyChain
 from .chains import MarkovChain as MarkovChain
 from .counting import LatticePoints as LatticePoints

@@ -4,6 +4,7 @@ from .checks import check_exactly as check_exactly
 from .checks import check_invariance as check_invariance
 from .checks import check_mixing as check_mixing
 from .checks import check_trace as check_trace
+from .walks import Simulation as Simulation
 from .walks import batched as batched
 from .walks import effective_sample_size as effective_sample_size
 from .walks import estimate_volume as estimate_volume
@@ -12,3 +13,4 @@ from .walks import r_hat as r_hat
 from .walks import sample as sample
 from .walks import sampled_fisher_test as sampled_fisher_test
 from .walks import sampled_volume_test as sampled_volume_test
+from .walks import simulate as simulate

@@ -1,13 +1,17 @@
 """Reading a file's text, and writing a file whole or not at all."""
 
 import contextlib
+import json
 import os
 import secrets
+from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from exact.errors import InputError
+from exact.numbers import integer
 
 FilePath = str | os.PathLike[str]
 
@@ -18,6 +22,16 @@ def read_text(path: FilePath) -> str:
         return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"the file is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+
+
+def parse_json(content: str) -> Any:
+    """JSON data with every digit kept: a number with a point or an exponent is a `Decimal`."""
+    try:
+        return json.loads(content, parse_float=Decimal, parse_int=integer, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}") from None
+    except (RecursionError, ArithmeticError):
+        raise InputError("the JSON is nested too deeply, or has a number out of range") from None
 
 
 @contextlib.contextmanager
@@ -55,3 +69,9 @@ def write_text(path: FilePath, content: str) -> None:
     """Write text as UTF-8, whole or not at all."""
     with writing(path) as stream:
         stream.write(content.encode())
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(unique := dict(pairs)) < len(pairs):
+        raise InputError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is given twice")
+    return unique

@@ -1,0 +1,36 @@
+"""Probabilities and laws as users pass them to a chain."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from exact.chains.building import is_hashable
+from exact.chains.table import State, shown
+from exact.display import brief
+from exact.errors import InputError
+from exact.numbers import common_denominator, rational
+
+
+def read_probability(value: Any, name: str) -> Fraction:
+    """A number from 0 to 1."""
+    if not 0 <= (number := rational(value, name)) <= 1:
+        raise InputError(f"{name} must lie between 0 and 1, not {brief(value)}")
+    return number
+
+
+def read_law(law: Any, name: str) -> dict[State, Fraction]:
+    """A dict of probabilities, without its zeros."""
+    if not isinstance(law, Mapping):
+        raise InputError(f"{name} must have the form {{state: probability}}, not {brief(law)}")
+    masses = {x: p if type(p) is Fraction else rational(p, f"{name}[{shown(x)}]") for x, p in law.items()}
+    weights, total = common_denominator(masses.values())
+    if sum(weights) != total:
+        raise InputError(f"{name} sums to {brief(Fraction(sum(weights), total))}, not 1")
+    if min(weights) < 0:
+        raise InputError(f"{name} has the negative probability {brief(min(masses.values()))}")
+    return {x: p for x, p in masses.items() if p}
+
+
+def read_start(start: Any) -> dict[State, Fraction]:
+    """A state or a dict of probabilities, as a law."""
+    return {start: Fraction(1)} if is_hashable(start) else read_law(start, "start")

@@ -1,0 +1,258 @@
+"""The questions that every kind of chain answers."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from exact.chains import hitting, mixing, powers, stationary, transforms
+from exact.chains.arguments import read_probability, read_start
+from exact.chains.powers import Start
+from exact.chains.table import State, Table, shown
+from exact.display import brief
+from exact.errors import InputError, NotUniqueError
+from exact.linalg.sparse import MEMORY_LIMIT
+from exact.numbers import integer, rational
+
+if TYPE_CHECKING:
+    import networkx
+
+    from exact.chains.markov import MarkovChain
+
+Law = dict[State, Fraction]
+Weights = Mapping[State, Any] | Sequence[Any] | Callable[[Any], Any]
+
+
+class Chain(ABC):
+    """A finite Markov chain. States are labels, and a law is a dict over all states.
+
+    A subclass gives `step`, membership and the `table` that lists the whole chain, and overrides what it can answer
+    without that. `limit` bounds the bytes that a question may use, and its work in proportion.
+    """
+
+    _class_laws: list[list[Any]] | None = None
+
+    @property
+    @abstractmethod
+    def table(self) -> Table:
+        """The chain listed in full. A chain too large for that raises `LimitError`."""
+
+    @abstractmethod
+    def step(self, state: State) -> Law:
+        """The law of the next state, without its zeros."""
+
+    @abstractmethod
+    def __contains__(self, state: Any) -> bool: ...
+
+    @property
+    def states(self) -> Sequence[State]:
+        return list(self.table.states)
+
+    @property
+    def size(self) -> int:
+        """The number of states."""
+        return self.table.size
+
+    def probability(self, x: State, y: State) -> Fraction:
+        """The probability of a step from x to y."""
+        law = self.step(x)
+        if y not in self:
+            raise InputError(f"{shown(y)} is not a state of the chain")
+        return law.get(y, Fraction(0))
+
+    def canonical_transition(self, x: State, y: State) -> tuple[State, State]:
+        """The step that a symmetry of the chain takes x → y to. `check_trace` pools the steps out of its first state."""
+        return x, y
+
+    def explicit(self) -> "MarkovChain":
+        """The same chain with its matrix listed."""
+        from exact.chains.markov import MarkovChain
+
+        return MarkovChain(self.table)
+
+    def matrix(self) -> list[list[Fraction]]:
+        """The transition matrix, in the order of `states`."""
+        zero, size = Fraction(0), self.table.size
+        return [[row.get(j, zero) for j in range(size)] for row in map(self.table.step, range(size))]
+
+    def graph(self) -> "networkx.DiGraph":
+        """The possible steps, with their probabilities as `weight`."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        graph.add_nodes_from(self.table.states)
+        graph.add_weighted_edges_from((x, y, p) for x in self.table.states for y, p in self.step(x).items())
+        return graph
+
+    # Structure
+
+    def communicating_classes(self) -> list[list[State]]:
+        """The sets of states that can reach each other, in the order of their first states."""
+        return list(map(self._labels, self.table.structure.classes))
+
+    def recurrent_classes(self) -> list[list[State]]:
+        """The classes that the chain cannot leave."""
+        return list(map(self._labels, self.table.structure.closed_classes))
+
+    def transient_states(self) -> list[State]:
+        return self._labels(np.flatnonzero(~self.table.structure.is_recurrent))
+
+    def is_irreducible(self) -> bool:
+        return len(self.table.structure.classes) == 1
+
+    def period(self, state: State | None = None) -> int:
+        """The gcd of the times at which the chain can return to `state`, by default one in the only closed class."""
+        structure = self.table.structure
+        i = self._only_class("period", "name a `state`")[0] if state is None else self.table.position(state)
+        if period := int(structure.periods[structure.class_of[i]]):
+            return period
+        raise InputError(f"the chain never returns to {shown(state)}, so it has no period")
+
+    def is_aperiodic(self) -> bool:
+        """Whether every closed class has period 1."""
+        structure = self.table.structure
+        return bool((structure.periods[structure.class_of[structure.is_recurrent]] == 1).all())
+
+    def is_reversible(self) -> bool:
+        """Whether π(x) P(x, y) = π(y) P(y, x) throughout, for every stationary law π."""
+        return all(stationary.balanced_tree(self.table, members) for members in self.table.structure.closed_classes)
+
+    # Stationary laws
+
+    def stationary(self, *, limit: int = MEMORY_LIMIT) -> Law:
+        """The stationary law. A chain with several closed classes has several, and raises `NotUniqueError`."""
+        return self._by_state(self._law(limit))
+
+    def stationary_distributions(self, *, limit: int = MEMORY_LIMIT) -> list[Law]:
+        """One stationary law for each of the `recurrent_classes`. Every other is a mixture of these."""
+        zeros = dict.fromkeys(self.table.states, Fraction(0))
+        return [zeros | dict(zip(members, law)) for members, law in zip(self.recurrent_classes(), self._laws(limit))]
+
+    # First passages
+
+    def hitting_times(self, targets: Iterable[State] | State, *, limit: int = MEMORY_LIMIT) -> dict[State, Any]:
+        """The expected steps to the targets from each state: 0 on a target, and `math.inf` if they may be missed."""
+        return self._by_state(hitting.hitting_times(self.table, self._mask(targets), limit))
+
+    def hitting_probabilities(self, targets: Iterable[State] | State, *, limit: int = MEMORY_LIMIT) -> Law:
+        """The probability of ever reaching the targets, from each state."""
+        return self._by_state(hitting.hitting_probabilities(self.table, self._mask(targets), limit))
+
+    def absorption_probabilities(self, *, limit: int = MEMORY_LIMIT) -> list[Law]:
+        """For each of the `recurrent_classes`, the probability of ending in it from each state."""
+        return list(map(self._by_state, hitting.absorption_probabilities(self.table, limit)))
+
+    def absorption_times(self, *, limit: int = MEMORY_LIMIT) -> dict[State, Fraction]:
+        """The expected steps until the chain is in a closed class, from each state."""
+        return self._by_state(hitting.hitting_times(self.table, self.table.structure.is_recurrent, limit))
+
+    def return_times(self, *, limit: int = MEMORY_LIMIT) -> dict[State, Any]:
+        """The expected steps until the chain is back at each state: 1/π by Kac's formula, or `math.inf`."""
+        return self._by_state(1 / mass if mass else math.inf for mass in self._masses(limit))
+
+    def return_time(self, state: State, *, limit: int = MEMORY_LIMIT) -> Any:
+        """One of the `return_times`."""
+        self.table.position(state)
+        return self.return_times(limit=limit)[state]
+
+    # Convergence. A start is a state, or a law as a dict.
+
+    def distribution(self, t: int, start: Any, *, limit: int = MEMORY_LIMIT) -> Law:
+        """The law after t steps."""
+        [law] = powers.laws_after(self.table, [self._start(start)], integer(t, "t", least=0), limit)
+        return self._by_state(self.table.quotients(*law))
+
+    def distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Fraction:
+        """The total-variation distance from the stationary law after t steps, by default from the worst state."""
+        t, start = integer(t, "t", least=0), None if start is None else self._start(start)
+        return mixing.distance(self.table, self._law(limit), t, start, limit)
+
+    def mixing_time(self, eps: Any = "1/4", start: Any = None, *, limit: int = MEMORY_LIMIT) -> int | float:
+        """The least t with `distance(t, start) <= eps`, proved, or `math.inf` if there is none."""
+        eps, start = read_probability(eps, "eps"), None if start is None else self._start(start)
+        return mixing.mixing_time(self.table, self._law(limit), eps, start, limit)
+
+    # Related chains
+
+    def lazy(self, hold: Any = "1/2") -> "Chain":
+        """The chain that stays put with probability `hold`, and otherwise steps as this one does."""
+        return self._related(transforms.lazy(self.table, read_probability(hold, "hold")))
+
+    def reversed(self, *, limit: int = MEMORY_LIMIT) -> "MarkovChain":
+        """The stationary chain with time running backwards. Every state must be recurrent."""
+        if transient := self.transient_states():
+            raise InputError(f"time cannot be reversed at {shown(transient[0])}, which is transient")
+        return self._related(transforms.time_reversed(self.table, self._masses(limit)))
+
+    def metropolis(self, weights: Weights) -> "MarkovChain":
+        """The Metropolis-Hastings chain that takes this one's steps as proposals, to keep a law ∝ `weights`.
+
+        The weights are a dict, a function of the state, or a sequence in the order of `states`.
+        """
+        values = self._values(weights, "weights")
+        if min(values) < 0 or not any(values):
+            raise InputError(f"weights must be non-negative and not all zero, but the least is {brief(min(values))}")
+        return self._related(transforms.metropolis(self.table, values))
+
+    # Between labels and numbers
+
+    def _labels(self, numbers: Iterable[int]) -> list[State]:
+        return [self.table.states[i] for i in numbers]
+
+    def _by_state(self, values: Iterable[Any]) -> dict[State, Any]:
+        return dict(zip(self.table.states, values))
+
+    def _mask(self, targets: Any) -> np.ndarray:
+        mask = np.zeros(self.table.size, bool)
+        if targets in self or isinstance(targets, str) or not isinstance(targets, Iterable):
+            targets = [targets]
+        mask[[self.table.position(state, "the target") for state in targets]] = True
+        return mask
+
+    def _start(self, start: Any) -> Start:
+        return {self.table.position(state, "the start"): p for state, p in read_start(start).items()}
+
+    def _values(self, function: Weights, name: str) -> list[Fraction]:
+        states = self.table.states
+        if callable(function):
+            values = list(map(function, states))
+        elif isinstance(function, Mapping):
+            for state in function:
+                self.table.position(state, f"in {name}, the key")
+            if missing := [state for state in states if state not in function]:
+                raise InputError(f"{name} has no value for the state {shown(missing[0])}")
+            values = [function[state] for state in states]
+        elif not isinstance(function, Iterable) or len(values := list(function)) != len(states):
+            raise InputError(f"{name} must give one value for each of the {len(states):,} states")
+        return [rational(value, f"{name} at {shown(state)}") for state, value in zip(states, values)]
+
+    def _related(self, rows: transforms.Rows) -> "MarkovChain":
+        from exact.chains.building import Entries
+        from exact.chains.markov import MarkovChain
+
+        return MarkovChain(Entries(rows, self.table.states))
+
+    def _only_class(self, what: str, remedy: str) -> np.ndarray:
+        classes = self.table.structure.closed_classes
+        if len(classes) > 1:
+            raise NotUniqueError(f"the chain has {len(classes):,} closed classes, each with its own {what}; {remedy}")
+        return classes[0]
+
+    def _laws(self, limit: int) -> list[list[Any]]:
+        if self._class_laws is None:
+            self._class_laws = stationary.class_laws(self.table, limit)
+        return self._class_laws
+
+    def _masses(self, limit: int) -> list[Any]:
+        """Each state's probability under the stationary law of its own class."""
+        masses = np.full(self.table.size, Fraction(0))
+        for members, law in zip(self.table.structure.closed_classes, self._laws(limit)):
+            masses[members] = np.fromiter(law, object, len(law))
+        return masses.tolist()
+
+    def _law(self, limit: int) -> list[Any]:
+        self._only_class("stationary law", "`stationary_distributions` gives them all")
+        return self._masses(limit)

@@ -1,0 +1,75 @@
+"""Chains that are given by a rule, and listed only if an exact question asks for it."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from exact.chains import building
+from exact.chains.arguments import read_law, read_probability
+from exact.chains.building import STATE_LIMIT
+from exact.chains.chain import Chain, Law
+from exact.chains.table import State, Table, shown
+from exact.display import brief
+from exact.errors import InputError, refuse_past
+
+
+class LazyChain(Chain):
+    """The chain with `step(x) -> {y: probability}` on the states that `start` leads to.
+
+    It can be sampled at any size. An exact question lists it first, and raises `LimitError` past `limit` states, at
+    once if `size` says so. `draw(x, rng) -> y` is a quicker way to take one step, and `contains(x)` tells a state.
+
+    >>> walk = LazyChain(lambda x: {(x + 1) % 10**30: "1/2", x: "1/2"}, start=0, size=10**30)
+    >>> walk.step(7)
+    {8: Fraction(1, 2), 7: Fraction(1, 2)}
+    """
+
+    def __init__(
+        self,
+        step: Callable[[Any], Mapping[Any, Any]],
+        start: State,
+        *,
+        draw: Callable[[Any, Any], State] | None = None,
+        contains: Callable[[Any], bool] | None = None,
+        size: int | None = None,
+        limit: int = STATE_LIMIT,
+    ) -> None:
+        self.start, self.draw, self.limit = start, draw, limit
+        self._step, self._contains, self._size = step, contains, size
+
+    @functools.cached_property
+    def table(self) -> Table:
+        refuse_past(
+            self.limit, self._size or 0, "the chain has {} states", "sample it, or build it with a larger `limit`"
+        )
+        return building.tabulate(building.from_kernel(self._step, self.start, self.limit), normalize=False)[0]
+
+    @property
+    def size(self) -> int:
+        return self._size or self.table.size
+
+    def step(self, state: State) -> Law:
+        if state not in self:
+            raise InputError(f"{shown(state)} is not a state of the chain")
+        return read_law(self._step(state), f"step({shown(state)})")
+
+    def lazy(self, hold: Any = "1/2") -> "LazyChain":
+        hold, move = read_probability(hold, "hold"), self.draw
+
+        def step(x: State) -> Law:
+            law = {y: (1 - hold) * p for y, p in self.step(x).items()}
+            return law | {x: hold + law.get(x, 0)}
+
+        draw = move and (lambda x, rng: x if rng.random() < hold else move(x, rng))
+        return LazyChain(step, self.start, draw=draw, contains=self._contains, size=self._size, limit=self.limit)
+
+    def __contains__(self, state: Any) -> bool:
+        """Without `contains`, any hashable value counts until the chain has been listed."""
+        if not building.is_hashable(state):
+            return False
+        if "table" in vars(self):
+            return state in self.table.index
+        return self._contains is None or self._contains(state)
+
+    def __repr__(self) -> str:
+        return f"<LazyChain: {brief(self._size) if self._size else 'unlisted'} states, from {shown(self.start)}>"

@@ -1,0 +1,78 @@
+"""Chains whose transitions are listed."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from exact.chains import building
+from exact.chains.building import STATE_LIMIT, Entries
+from exact.chains.chain import Chain, Law
+from exact.chains.table import State, Table
+from exact.display import brief
+
+
+class MarkovChain(Chain):
+    """A chain with rational transition probabilities, stored sparsely.
+
+    `P` is nested lists, a NumPy, SciPy, pandas or SymPy matrix, or `{state: {state: probability}}`. `states` labels
+    a matrix's rows, which are otherwise 0, 1, 2, …. Every row must sum to exactly 1, unless `normalize` rescales it.
+
+    >>> chain = MarkovChain([["1/2", "1/2"], [0.25, 0.75]], states=["a", "b"])
+    >>> chain.stationary()
+    {'a': Fraction(1, 3), 'b': Fraction(2, 3)}
+    >>> chain.mixing_time("1/100")
+    4
+    """
+
+    reinterpreted = False
+    """Whether rounded decimals, such as a spreadsheet's thirds, were read as the simple fractions they stand for."""
+
+    def __init__(self, P: Any, states: Iterable[State] | None = None, normalize: bool = False) -> None:
+        if not isinstance(P, Entries | Table):
+            P = (building.from_mapping if isinstance(P, Mapping) else building.from_matrix)(P, states)
+        if isinstance(P, Entries):
+            P, self.reinterpreted = building.tabulate(P, normalize)
+        self._table: Table = P
+
+    @staticmethod
+    def from_graph(G: Any, weight: str | None = "weight") -> "MarkovChain":
+        """The walk that leaves a NetworkX node along an edge chosen by weight. A loop counts once."""
+        return MarkovChain(building.from_graph(G, weight), normalize=True)
+
+    @staticmethod
+    def from_kernel(
+        step: Callable[[Any], Mapping[Any, Any]], start: State, *, normalize: bool = False, limit: int = STATE_LIMIT
+    ) -> "MarkovChain":
+        """The chain with `step(x) -> {y: probability}`, on the at most `limit` states that `start` leads to."""
+        return MarkovChain(building.from_kernel(step, start, limit), normalize=normalize)
+
+    @staticmethod
+    def from_sampler(step: Callable[[Any, Any], Any], start: Any, *, limit: int | None = None) -> "MarkovChain":
+        """The exact chain of ordinary sampler code, `step(x, rng) -> y`, run through every branch of its choices.
+
+        `limit` bounds the states, and the branches from any one.
+        """
+        from exact.branching import label, labelled, step_law
+
+        sampler, options = labelled(step, start), {} if limit is None else {"limit": limit}
+        return MarkovChain.from_kernel(
+            lambda x: step_law(sampler, x, **options), label(start), limit=limit or STATE_LIMIT
+        )
+
+    @staticmethod
+    def from_rows(rows: Sequence[Mapping[int, Any]], states: Iterable[State]) -> "MarkovChain":
+        """The quick way in, unchecked: row i is {j: positive `int` or `Fraction` weight}, on a scale of its own."""
+        return MarkovChain(Table(rows, states))
+
+    @property
+    def table(self) -> Table:
+        return self._table
+
+    def step(self, state: State) -> Law:
+        return {self._table.states[j]: p for j, p in self._table.step(self._table.position(state)).items()}
+
+    def __contains__(self, state: Any) -> bool:
+        return building.is_hashable(state) and state in self._table.index
+
+    def __repr__(self) -> str:
+        transitions = len(self._table.given.values)
+        return f"<MarkovChain: {self.size:,} states {brief(self._table.states[:20], 60)}, {transitions:,} transitions>"

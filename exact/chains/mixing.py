@@ -1,0 +1,140 @@
+"""Proved mixing times, and the exact distance from the worst start.
+
+The distance from a start never grows, so a start that is within eps is settled for good. Rounded arithmetic with
+proved bounds settles nearly all. What its bounds cannot tell from eps goes to exact integers if those are
+affordable, and otherwise the search begins again with twice the precision.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import ctx
+
+from exact.chains.enclosures import Balls, Floats
+from exact.chains.periodic import comes_within
+from exact.chains.powers import WORK_PER_BYTE, Start, total_variations
+from exact.chains.table import Table
+from exact.errors import LimitError, refuse_past
+from exact.progress import progress
+
+_BLOCK = 2**17  # entries of the laws that are stepped together, so that they stay in the cache
+_USUAL_SQUARES = 16
+
+
+class _TooCoarse(Exception):
+    """The precision cannot decide, and exact integers would cost more than raising it."""
+
+
+def mixing_time(table: Table, law: list[Fraction], eps: Fraction, start: Start | None, limit: int) -> int | float:
+    """The least t at which the chain is within eps of `law`, from `start` or from every state."""
+    if not comes_within(table, law, eps, start, limit):
+        return math.inf
+    search = _Search(table, law, eps, _starts(table, start), limit)
+    with progress("Mixing time"):
+        for precision in itertools.chain([53] * (not 0 < eps < 1e-10), (128 << k for k in itertools.count())):
+            try:
+                if precision == 53:
+                    floats = Floats(table, law)
+                    return found if (found := search.by_steps(floats)) is not None else search.by_squares(floats)
+                with ctx.workprec(precision):
+                    return search.by_squares(Balls(table, law, precision))
+            except _TooCoarse:
+                continue
+    raise AssertionError("the precisions never end")
+
+
+def distance(table: Table, law: list[Fraction], t: int, start: Start | None, limit: int) -> Fraction:
+    """The distance after t steps, from `start` or the worst state. Floats rule out the states that are not worst."""
+    starts, excess = _starts(table, start), None
+    if len(starts) > 8 and 32 * table.size**2 <= limit:
+        floats = Floats(table, law)
+        matrix = floats.matrix()
+        if floats.error(t) < 1:
+            laws = np.linalg.matrix_power(matrix, t)
+            distances = floats.distances(laws)
+            worst = np.flatnonzero(distances >= distances.max() - 2 * floats.error(t))
+            starts, excess = [starts[i] for i in worst], floats.excess(laws[worst], t)
+    return max(total_variations(table, law, starts, t, limit, excess))
+
+
+def _starts(table: Table, start: Start | None) -> list[Start]:
+    one = Fraction(1)
+    return [{i: one} for i in range(table.size)] if start is None else [start]
+
+
+@dataclass
+class _Search:
+    table: Table
+    law: list[Fraction]
+    eps: Fraction
+    starts: list[Start]
+    limit: int
+
+    def by_steps(self, floats: Floats) -> int | None:
+        """Take sparse steps, a block of starts at a time. None if they come to cost more than squaring would."""
+        n, starts = self.table.size, self.starts
+        width = max(1, _BLOCK // n)
+        step_cost = len(starts) * (floats.sparse.nnz + 3 * n) // 2 + 20_000 * math.ceil(len(starts) / width)
+        can_square = _USUAL_SQUARES * floats.entry_bytes * n * n <= self.limit
+        most_steps = (n**3 // 6 if can_square else WORK_PER_BYTE * self.limit) // step_cost
+        time = 0
+        for first in range(0, len(starts), width):
+            block = starts[first : first + width]
+            laws = floats.laws(block)
+            for t in range(most_steps + 1):
+                if t >= time and not len(self._unsettled(floats, laws, block, t)):
+                    time = t
+                    break
+                laws = floats.step(laws)
+            else:
+                if can_square:
+                    return None
+                raise LimitError(
+                    f"the mixing time is over {most_steps:,} steps, too many to take on {n:,} states from "
+                    f"{len(starts):,} start(s); give one `start`, or pass a larger `limit`"
+                )
+        return time
+
+    def by_squares(self, arithmetic: Floats | Balls) -> int:
+        """Square until every start is settled, then bisect, with only the starts that are not."""
+        starts, t, squares = self.starts, 0, []
+        self._check_room(arithmetic, 1)
+        laws, square = arithmetic.laws(starts), arithmetic.matrix()
+        if not len(self._unsettled(arithmetic, laws, starts, 0)):
+            return 0
+        initial = None if len(starts) == self.table.size else laws
+        while True:
+            ahead = square if initial is None else arithmetic.product(initial, square)
+            if not len(far := self._unsettled(arithmetic, ahead, self.starts, 1 << len(squares))):
+                break
+            starts, laws, t = [self.starts[i] for i in far], arithmetic.select(ahead, far), 1 << len(squares)
+            squares.append(square)
+            self._check_room(arithmetic, len(squares))
+            square = arithmetic.product(square, square)
+        for k in reversed(range(len(squares) - 1)):
+            ahead = arithmetic.product(laws, squares[k])
+            if len(far := self._unsettled(arithmetic, ahead, starts, t + (1 << k))):
+                starts, laws, t = [starts[i] for i in far], arithmetic.select(ahead, far), t + (1 << k)
+        return t + 1
+
+    def _unsettled(self, arithmetic: Floats | Balls, laws: Any, starts: Sequence[Start], t: int) -> np.ndarray:
+        """Which starts may be further than eps at time t. If there are any, at least one is."""
+        far, near = arithmetic.compare(laws, t, self.eps)
+        doubtful = np.flatnonzero(~near)
+        if far.any() or not len(doubtful):
+            return doubtful
+        exact_bits = t * (self.table.denominator - 1).bit_length()
+        if t > max(self.table.size, 100) and exact_bits > arithmetic.precision**2:
+            raise _TooCoarse
+        excess = arithmetic.excess(arithmetic.select(laws, doubtful), t)
+        distances = total_variations(self.table, self.law, [starts[i] for i in doubtful], t, self.limit, excess)
+        return doubtful[[d > self.eps for d in distances]]
+
+    def _check_room(self, arithmetic: Floats | Balls, squares: int) -> None:
+        size = (squares + 4) * arithmetic.entry_bytes * self.table.size**2
+        refuse_past(self.limit, size, "the powers of the matrix need at least {} bytes")
