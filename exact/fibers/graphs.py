@@ -14,12 +14,16 @@ import numpy as np
 from exact.errors import refuse_past
 from exact.jit import helper, kernel, poll
 from exact.numbers import object_array
+from exact.parallel import parallel_map
 from exact.progress import progress
 
 if TYPE_CHECKING:
     import networkx as nx
 
 NOWHERE = -1
+
+_BITS = 63  # of a word, without its sign
+_BATCH = 8 * _BITS  # sources that one search follows, a bit for each
 
 
 class MoveGraph:
@@ -32,6 +36,7 @@ class MoveGraph:
         self.points: list[tuple[int, ...]] = list(map(tuple, points.tolist()))
         self.moves = moves
         self.neighbours = np.full((len(points), len(moves), 2), NOWHERE, dtype=np.int32)
+        self._search_steps = 4 * self.neighbours.size
         codes, shifts = _codes(points, moves)
         order = np.argsort(codes)
         ordered = codes[order]
@@ -75,15 +80,16 @@ class MoveGraph:
 
     def diameter(self, compressed: bool, limit: int) -> int | float:
         """The greatest distance. A search from x bounds the eccentricity of every y by ecc(x) ± d(x, y), so it
-        takes turns between the points that seem most remote and most central, until none can beat the record."""
+        takes turns between the points that seem most remote and most central, until none can beat the record.
+        Where that settles few points, as in a graph of small diameter, the rest are searched from in batches."""
         if not self.is_connected():
             return math.inf
         upper, lower = np.full(len(self.points), len(self.points)), np.zeros(len(self.points), dtype=np.int64)
         record = searches = 0
         with progress("Measuring distances") as advance:
-            while upper.max() > record:
+            while upper.max() > record and searches <= 4 * record + 4:
                 searches += 1
-                refuse_past(limit, searches * self.neighbours.size, "the diameter needs {} steps or more")
+                refuse_past(limit, searches * self._search_steps, "the diameter needs {} steps or more")
                 source = int(upper.argmax() if searches % 2 else lower.argmin())
                 distances = self.distances(source, compressed)
                 eccentricity = int(distances.max())
@@ -92,7 +98,11 @@ class MoveGraph:
                 lower = np.maximum(lower, np.maximum(distances, eccentricity - distances))
                 lower[source] = len(self.points)  # so that it is not chosen again
                 advance()
-        return record
+            unsettled = np.flatnonzero(upper > record)
+            batches = [unsettled[k : k + _BATCH] for k in range(0, len(unsettled), _BATCH)]
+            refuse_past(limit, len(batches) * record * self._search_steps, "the diameter needs {} steps or more")
+            search = _greatest_distance.sized(self.neighbours.size * record * len(unsettled) // 16)
+            return max([record, *parallel_map(lambda batch: search(self.neighbours, batch, compressed), batches)])
 
     def augmentation_length(self, limit: int) -> int | float:
         """The least k such that any two points are joined along at most k rays, all of different moves.
@@ -106,7 +116,7 @@ class MoveGraph:
             for source in range(len(self.points)):
                 width = 1
                 while record < math.inf:
-                    spent += self.neighbours.size * width**2
+                    spent += self._search_steps * width**2
                     refuse_past(limit, spent, "the augmentation length needs {} steps or more")
                     search = _augmenting_depth.sized(self.neighbours.size * len(self.points) * width)
                     depth, complete = search(self.neighbours, source, width)
@@ -126,8 +136,8 @@ def _codes(points: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarra
         if len(np.unique(codes)) == len(codes):
             return codes, moves.astype(np.uint64) @ form
     radix = int(points.max(initial=0)) + 1
-    form = object_array([radix**k for k in range(points.shape[1])])
-    return object_array(points) @ form, object_array(moves) @ form
+    powers = object_array([radix**k for k in range(points.shape[1])])
+    return object_array(points) @ powers, object_array(moves) @ powers
 
 
 @kernel
@@ -148,6 +158,38 @@ def _distances(neighbours: np.ndarray, source: int, compressed: bool) -> np.ndar
                         found += 1
                     y = neighbours[y, m, side] if compressed else NOWHERE
     return distances
+
+
+@kernel
+def _greatest_distance(neighbours: np.ndarray, sources: np.ndarray, compressed: bool) -> int:
+    """The greatest distance from any of the sources. Each point has a bit for each source that has reached it."""
+    words = (len(sources) + _BITS - 1) // _BITS
+    reached, spread = np.zeros((len(neighbours), words), np.int64), np.zeros((len(neighbours), words), np.int64)
+    carried = np.zeros(words, np.int64)
+    for k in range(len(sources)):
+        reached[sources[k], k // _BITS] = spread[sources[k], k // _BITS] = 1 << k % _BITS
+    depth = 0
+    while True:
+        poll()
+        for x in range(len(neighbours)):
+            for m in range(neighbours.shape[1]):
+                for side in range(2):
+                    y = x if neighbours[x, m, 1 - side] == NOWHERE else NOWHERE  # each ray, from each of its ends
+                    for w in range(words if y != NOWHERE else 0):
+                        carried[w] = 0
+                    while y != NOWHERE:
+                        for w in range(words):
+                            spread[y, w] |= carried[w]
+                            carried[w] = reached[y, w] | (carried[w] if compressed else 0)
+                        y = neighbours[y, m, side]
+        grew = False
+        for x in range(len(neighbours)):
+            for w in range(words):
+                grew |= reached[x, w] != spread[x, w]
+                reached[x, w] = spread[x, w]
+        if not grew:
+            return depth
+        depth += 1
 
 
 @kernel

@@ -103,5 +103,7 @@ def _facts(name: str, result: Any, alternative: Alternative) -> dict[str, Any]:
 def _shortened(value: Any) -> Any:
     from exact.display import decimal
 
+    if isinstance(value, float):
+        return f"≈ {decimal(value)}"
     digits = (value.numerator.bit_length() + value.denominator.bit_length()) * 0.3
     return value if digits <= LONGEST_FRACTION else f"≈ {decimal(value, 12)} (--json has the fraction)"

@@ -43,7 +43,8 @@ def _likelier_run(a: int, b: int, c: int, d: int) -> int:
 
 def _is_likelier(a: int, b: int, c: int, d: int, k: int) -> bool:
     with ctx.workprec(64 + 2 * (a + b + c + d).bit_length()):
-        gain = sum(arb(t + 1).lgamma() - arb(t + s + 1).lgamma() for t, s in ((a, k), (b, -k), (c, -k), (d, k)))
+        changes = ((a, k), (b, -k), (c, -k), (d, k))
+        gain = sum((arb(t + 1).lgamma() - arb(t + s + 1).lgamma() for t, s in changes), arb(0))
     if not gain.contains(0):
         return gain > 0
     return fmpz(b - k + 1).rising(k) * fmpz(c - k + 1).rising(k) > fmpz(a + 1).rising(k) * fmpz(d + 1).rising(k)

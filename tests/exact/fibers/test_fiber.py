@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exact
+from exact.fibers.graphs import MoveGraph, _greatest_distance
 
 MOVES_3_2_7 = [(2, 1, 0, 0, -1), (0, 1, 1, -1, 0), (2, 3, 2, -2, -1)]
 
@@ -82,6 +83,16 @@ def test_walks_follow_their_definitions(case):
         rays = [ray(points, x, move) for move in moves]
         chance = sum(f * weight(y) / sum(map(weight, line)) for f, line in zip(law, rays) if y in line)
         assert bath.probability(x, y) == Fraction(chance, sum(law))
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("margins", [([1] * 5, [1] * 5), ([4, 5, 6], [3, 5, 7])])
+def test_diameters_where_few_points_are_settled_by_bounds(margins, compressed):
+    fiber = exact.tables(*margins)
+    graph = MoveGraph(fiber.array(), exact.markov_basis(fiber.matrix))
+    expected = nx.diameter(fiber.graph(compressed=compressed))
+    assert fiber.diameter(compressed=compressed) == expected
+    assert _greatest_distance(graph.neighbours, np.arange(fiber.count()), compressed) == expected
 
 
 def test_example_3_2_7_of_stanley(example):
