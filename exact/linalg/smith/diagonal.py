@@ -1,18 +1,22 @@
-"""The Smith form of a matrix modulo an integer."""
+"""The Smith form of a matrix modulo an integer, by elimination or from a small Schur complement."""
 
 import numpy as np
 
+from exact.linalg.dense import product, to_array, to_fmpz_mat
+from exact.linalg.smith.frame import Frame, solve
 from exact.linalg.smith.residues import (
     combine,
     fits_words,
     gather,
     gather_columns,
+    gcd,
     normaliser,
     reduce,
     residues,
     scale,
     subtract_outer,
 )
+from exact.numbers import object_array
 from exact.progress import progress
 
 
@@ -65,3 +69,30 @@ class Diagonalisation:
                 self._steps.append((i, additions, multipliers))
                 self.diagonal.append(self.modulus // modulus)
                 advance()
+
+
+class Shortcut:
+    """The same answers as `Diagonalisation`, for a long modulus at which only the last `count` factors are not 1.
+
+    Then the frame's block less `count` lines is usually invertible modulo it (`applies`). An exact solve with that part
+    leaves a small Schur complement, and only that is eliminated in long integers.
+    """
+
+    def __init__(self, frame: Frame, modulus: int, count: int) -> None:
+        rng, size = np.random.default_rng(0), frame.rank - count
+        rows, columns = (rng.permutation(lines).tolist() for lines in (frame.rows, frame.columns))
+        self._order = rows + frame.other_rows
+        matrix = frame.matrix[np.ix_(self._order, columns + frame.other_columns)]
+        leading = to_fmpz_mat(matrix[:size, :size].T)
+        self.applies = gcd(leading.det(), modulus) == 1
+        if self.applies:
+            numerator, denominator = solve(leading, to_fmpz_mat(matrix[size:, :size].T))
+            scaled = denominator * np.eye(len(matrix) - size, dtype=object)
+            self._clearing = np.hstack([-to_array(numerator).T, scaled])
+            self._rest = Diagonalisation(product(self._clearing, matrix[:, size:]), modulus, count)
+            self.diagonal = [1] * size + self._rest.diagonal
+
+    def last_rows(self, count: int) -> np.ndarray:
+        """The last rows of the left transform."""
+        rows = object_array(self._rest.last_rows(count)) @ self._clearing
+        return residues(rows[:, np.argsort(self._order)], self._rest.modulus)

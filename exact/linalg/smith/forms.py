@@ -12,7 +12,7 @@ from exact.display import brief
 from exact.errors import InputError, refuse_past
 from exact.linalg.dense import to_fmpz_mat
 from exact.linalg.smith.completion import Completion
-from exact.linalg.smith.frame import Frame, solve
+from exact.linalg.smith.frame import Frame
 from exact.linalg.smith.matrices import Matrix, multiply, read, to_dense
 from exact.linalg.smith.peeling import Peeling, peel
 from exact.linalg.smith.torsion import Torsion
@@ -153,7 +153,7 @@ def _diagonal(matrix: Matrix, peelings: list[Peeling], factors: list[int]) -> li
 def _is_unimodular(matrix: np.ndarray) -> bool:
     """Whether the inverse is integral. A transform's is short, so it costs far less than the determinant."""
     try:
-        return solve(to_fmpz_mat(matrix), to_fmpz_mat(np.eye(len(matrix), dtype=np.int64))).denominator == 1
+        return to_fmpz_mat(matrix).solve(to_fmpz_mat(np.eye(len(matrix), dtype=np.int64))).numer_denom()[1] == 1
     except ZeroDivisionError:
         return False
 

@@ -11,6 +11,7 @@ from flint import fmpz, fmpz_mat, nmod_mat
 from exact.linalg.dense import independent_columns, to_fmpz_mat
 from exact.linalg.modular import chinese_remainder, primes
 from exact.linalg.smith.matrices import minor_bits
+from exact.linalg.smith.residues import content
 from exact.progress import progress
 
 PRIME_BITS = 59
@@ -23,13 +24,28 @@ class Quotient(NamedTuple):
     numerator: fmpz_mat
     denominator: int
 
+    def denominator_after(self, matrix: fmpz_mat) -> int:
+        """The least common denominator of matrix·self."""
+        return _lowest_terms(matrix * self.numerator, self.denominator).denominator
+
 
 def solve(matrix: fmpz_mat, target: fmpz_mat) -> Quotient:
     """The X with matrix·X = target, for a nonsingular matrix."""
     if target.is_empty():
         return Quotient(target, 1)
-    numerator, denominator = matrix.solve(target).numer_denom()
-    return Quotient(numerator, int(denominator))
+    size = matrix.nrows()
+    if size > 50:
+        numerator, denominator = matrix.solve(target).numer_denom()
+        return Quotient(numerator, int(denominator))
+    # For few rows the echelon form is quicker, as it takes no gcd for each entry.
+    echelon, denominator, _ = fmpz_mat([a + b for a, b in zip(matrix.tolist(), target.tolist())]).rref()
+    return _lowest_terms(fmpz_mat([row[size:] for row in echelon.tolist()]), denominator)
+
+
+def _lowest_terms(numerator: fmpz_mat, denominator: int) -> Quotient:
+    """The matrix numerator/denominator."""
+    common = content(np.array(numerator.entries(), dtype=object), abs(denominator)) * (1 if denominator > 0 else -1)
+    return Quotient(numerator / common, int(denominator // common))
 
 
 class Frame:

@@ -104,7 +104,7 @@ def gather_columns(matrix: np.ndarray, modulus: int) -> tuple[np.ndarray, int]:
     while reached > 1 and first < matrix.shape[1]:
         batch = matrix[:, first : 4 * first]  # the first few columns usually suffice
         rows, columns = np.nonzero(batch)
-        for j in np.unique(columns[np.flatnonzero(reduce(batch[rows, columns], reached))]):
+        for j in np.flatnonzero(np.bincount(columns[reduce(batch[rows, columns], reached) != 0])):
             other = reduce(batch[:, j], modulus)
             if (lower := content(other, reached)) < reached:
                 while content(column, modulus) != lower:

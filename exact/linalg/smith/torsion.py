@@ -12,7 +12,7 @@ import numpy as np
 from flint import fmpz, fmpz_mat
 
 from exact.linalg.dense import to_array, to_fmpz_mat
-from exact.linalg.smith.diagonal import Diagonalisation
+from exact.linalg.smith.diagonal import Diagonalisation, Shortcut
 from exact.linalg.smith.frame import Frame, Quotient, solve
 from exact.linalg.smith.residues import coprime_part, fits_words, gather_columns, gcd, residues, word_sized_parts
 from exact.numbers import object_array
@@ -34,10 +34,10 @@ class Torsion:
         exponent = self._dual.denominator
         determinant = frame.determinant(self._divisor_of_determinant())
         # The other columns and rows each divide the order by at least the denominator they have over the block.
-        order = determinant // _denominator(frame.beside.transpose(), self._dual)
+        order = determinant // self._dual.denominator_after(frame.beside.transpose())
         if frame.other_rows:
             primal = self._probe(frame.block)
-            order //= _denominator(frame.below, primal)
+            order //= primal.denominator_after(frame.below)
             exponent = gcd(exponent, primal.denominator)
         self._cyclic = coprime_part(order, determinant // exponent)
         self._parts = self._diagonalise(order // self._cyclic)
@@ -68,7 +68,7 @@ class Torsion:
             return exponent
         return math.lcm(exponent, math.prod(self._diagonalised(exponent).diagonal))
 
-    def _diagonalise(self, order: int) -> list[Diagonalisation]:
+    def _diagonalise(self, order: int) -> list[Diagonalisation | Shortcut]:
         """The factors at the primes of `order`, a multiple of their product there, modulo coprime numbers.
 
         A prime is settled when the factors found use up its power in `order`, or stay below its power in the modulus.
@@ -76,20 +76,22 @@ class Torsion:
         modulus, size = gcd(order, self._dual.denominator), sum(self._frame.matrix.shape)
         while True:
             whole = self._frame.rank < LARGE or fits_words(modulus, size)
-            parts = [self._diagonalised(m) for m in ([modulus] if whole else word_sized_parts(modulus, size))]
+            parts = [self._part(m, order) for m in ([modulus] if whole else word_sized_parts(modulus, size))]
             found = math.prod(fmpz(s) for part in parts for s in part.diagonal)
             largest = math.prod(max(part.diagonal, default=1) for part in parts)
             if (unsettled := coprime_part(order // found, modulus // largest)) == 1:
                 return parts
             modulus *= gcd(unsettled, modulus) * coprime_part(unsettled, modulus)
 
+    def _part(self, modulus: int, order: int) -> Diagonalisation | Shortcut:
+        """The factors modulo one number. Symmetric matrices often have a few long ones, which a shortcut finds."""
+        frame = self._frame
+        if frame.rank >= LARGE and not fits_words(modulus, sum(frame.matrix.shape)):
+            count = (order // coprime_part(order, modulus)).bit_length() // modulus.bit_length() + 5
+            if 4 * count <= frame.rank and (shortcut := Shortcut(frame, modulus, count)).applies:
+                return shortcut
+        return self._diagonalised(modulus)
+
     def _probe(self, block: fmpz_mat) -> Quotient:
-        return solve(block, to_fmpz_mat(self._rng.integers(-99, 100, size=(block.nrows(), PROBES))))
-
-
-def _denominator(matrix: fmpz_mat, quotient: Quotient) -> int:
-    """The least common denominator of matrix·quotient."""
-    common = fmpz(quotient.denominator)
-    for entry in (matrix * quotient.numerator).entries():
-        common = common.gcd(entry)
-    return int(quotient.denominator // common)
+        count = PROBES if block.nrows() >= LARGE else 1  # in a small block a missed prime costs less than a solve
+        return solve(block, to_fmpz_mat(self._rng.integers(-99, 100, size=(block.nrows(), count))))

@@ -5,8 +5,8 @@ The map onto Z^r/BZ^r extends to a unimodular U. Then D⁻¹UB is unimodular wit
 """
 
 import numpy as np
+from flint import fmpz
 
-from exact.linalg.dense import to_array
 from exact.linalg.smith.completion import Completion
 from exact.linalg.smith.frame import Frame, Quotient
 from exact.linalg.smith.inverse import unimodular_inverse
@@ -25,13 +25,14 @@ class Splitting:
 
     def __init__(self, relations: Quotient, chosen: list[int], others: list[int]) -> None:
         rank, self.denominator = len(chosen), relations.denominator
-        numerators = to_array(relations.numerator).T
+        numerators = np.array(relations.numerator.entries(), dtype=object).reshape(rank, len(others)).T
         # With the unit vectors last to first, few of them ever meet a pivot.
         basis = hermite(np.hstack([numerators, np.eye(len(others), dtype=np.int64)[:, ::-1]]), self.denominator)
         self.scaled_basis, weights = basis[:rank, :rank], basis[:, rank:][:, ::-1]
         vectors = np.empty_like(basis)
         vectors[:, others] = weights
-        vectors[:, chosen] = (basis[:, :rank] - multiply(weights, numerators)) // self.denominator
+        scaled = basis[:, :rank] - multiply(weights, numerators)
+        vectors[:, chosen] = object_array(scaled // fmpz(self.denominator))
         self.image, self.kernel = vectors[:rank], vectors[rank:]
 
 

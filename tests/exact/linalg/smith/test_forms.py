@@ -123,6 +123,14 @@ def test_large_planted_diagonals(diagonal, shape):
     check(scrambled(diagonal, shape, 200, seed=1), diagonal)
 
 
+@pytest.mark.parametrize("shape, moves", [((60, 60), 400), ((63, 62), 400), ((60, 60), 0)])
+def test_a_few_long_factors(shape, moves):
+    """Well mixed, they are read from a Schur complement. Unmixed, no leading block is invertible for that."""
+    long = 10**20 + 39
+    diagonal = [2] * 57 + [2 * long, 6 * long, 6 * long**2] + [0] * (min(shape) - 60)
+    check(scrambled(diagonal, shape, moves, seed=2), diagonal)
+
+
 def test_transforms_stay_short_where_plain_elimination_reaches_185_digits():
     rows = [
         [0, 1, 4, -4, 3, -1, -4, -2, -3, 1, 3, -1],
