@@ -5,6 +5,7 @@ underscores, as Stan's diagnostics do, are no part of a draw.
 """
 
 import contextlib
+import functools
 import io
 import itertools
 import math
@@ -31,14 +32,12 @@ def read_draws(path: FilePath, states: Container[Hashable] | None = None) -> np.
         with open(path, "rb") as stream:
             is_array = stream.read(6) == np.lib.format.MAGIC_PREFIX
         if is_array:
-            return _read_array(path)
+            array = _read_array(path)
+            return _states(array[..., None], states) if states is not None and array.dtype.kind == "U" else array
         content = read_text(path)
         if states is None:
             return _by_chain(*_read_numbers(content))
-        cells = _by_chain(*_read_cells(content, states))
-        found = {row: _state(row, states) for row in set(map(tuple, cells.reshape(-1, cells.shape[2]).tolist()))}
-        labels = (found[tuple(row)] for chain in cells.tolist() for row in chain)
-        return np.fromiter(labels, object).reshape(cells.shape[:2])
+        return _states(_by_chain(*_read_cells(content, states)), states)
 
 
 def _read_array(path: FilePath) -> np.ndarray:
@@ -84,7 +83,9 @@ def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | 
     """The column names and the cells. The draws begin at the first row that ends in a state or a number."""
     rows = split_rows(content)
     last_cells = (next(filter(None, reversed(row.cells))) for row in rows)
-    first = next((i for i, cell in enumerate(last_cells) if cell in states or is_number(cell)), None)
+    first = next(
+        (i for i, cell in enumerate(last_cells) if cell in states or is_number(cell.strip("()").split(",")[0])), None
+    )
     if first is None:
         raise InputError(f"no row holds a state of the chain; the last one is {brief(', '.join(rows[-1].cells))!r}")
     width = len(rows[first].cells)
@@ -94,6 +95,12 @@ def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | 
     cells = np.array([row.cells for row in rows[first:]], dtype=object)
     names = rows[first - 1].cells if first and len(rows[first - 1].cells) == width > 1 else None
     return names, cells.T if len(cells) == 1 and names is None else cells
+
+
+def _states(cells: np.ndarray, states: Container[Hashable]) -> np.ndarray:
+    """The label that the cells along the last axis spell."""
+    rows = map(tuple, cells.reshape(-1, cells.shape[-1]).tolist())
+    return np.fromiter(map(functools.cache(lambda row: _state(row, states)), rows), object).reshape(cells.shape[:-1])
 
 
 def _state(cells: Sequence[str], states: Container[Hashable]) -> Hashable:

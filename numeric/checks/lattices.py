@@ -4,15 +4,17 @@ A uniform lattice point is uniform among the points on its line in any fixed lat
 fraction added, its place among them is uniform on [0, 1].
 """
 
+import math
 import zlib
 from typing import Any
 
 import numpy as np
 
 from exact.counting import LatticePoints
-from exact.linalg.dense import independent_columns, product, to_array, to_fmpz_mat
+from exact.fibers import Tables
+from exact.linalg.dense import height, independent_columns, product, to_array, to_fmpz_mat
 from exact.numbers import common_denominator, integer_array
-from numeric.checks.polytopes import CHORD_BANDS, CHORD_CUTS, chord_axes, chord_ends
+from numeric.checks.polytopes import AXES, CHORD_BANDS, CHORD_CUTS, chord_axes, chord_ends
 from numeric.checks.regions import OWN_SEED, Draws, Space, direction_name, require, uniform_regions
 from numeric.checks.states import Vectors
 
@@ -35,33 +37,65 @@ class Lattice(Vectors):
     def read(self, draws: Any) -> np.ndarray:
         given = super().read(draws)
         points = Draws(given).flat
-        y = self.coordinates(points)
-        on_lattice = (_affine(self.origin, y, self.basis) == points).all(axis=1)
+        on_lattice = (_affine(self.origin, self._coordinates(points), self.basis) == points).all(axis=1)
         require(on_lattice, given, "is outside the target: it breaks an equation or is off the lattice")
-        require((self.slacks(y) >= 0).all(axis=1), given, "is outside the target: it breaks an inequality")
+        require((self.slacks(points) >= 0).all(axis=1), given, "is outside the target: it breaks an inequality")
         return given
 
-    def coordinates(self, points: np.ndarray) -> np.ndarray:
+    def slacks(self, points: np.ndarray) -> np.ndarray:
+        return _affine(self.b, self._coordinates(points), -self.A.T)
+
+    def lines(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Short lattice vectors, and how much each slack falls along each."""
+        axes = chord_axes(len(self.basis), rng)
+        return product(axes, self.basis), product(axes, self.A.T)
+
+    def _coordinates(self, points: np.ndarray) -> np.ndarray:
         shift = product(-self.origin[None, self.free], self.inverse)[0]
         return integer_array(_affine(shift, points[:, self.free], self.inverse) // self.denominator)
 
-    def slacks(self, y: np.ndarray) -> np.ndarray:
-        return _affine(self.b, y, -self.A.T)
+
+class Margins(Vectors):
+    """As `Lattice`, for two-way tables of any size: the cells are the slacks, and no chart is needed."""
+
+    def __init__(self, tables: Tables) -> None:
+        super().__init__(math.prod(tables.shape), 1, tables.shape)
+        self.sums = integer_array(tables.row_sums), integer_array(tables.column_sums)
+
+    def read(self, draws: Any) -> np.ndarray:
+        given = super().read(draws)
+        require((given >= 0).all(axis=2), given, "is outside the target: it has a negative cell")
+        cells = given if height(given) * self.dimension < 2**63 else given.astype(object)
+        cells = cells.reshape(*given.shape[:2], *map(len, self.sums))
+        for axis, sums, name in zip((3, 2), self.sums, ("row", "column")):
+            require((cells.sum(axis=axis) == sums).all(axis=2), given, f"is outside the target: a {name} sum is wrong")
+        return given
+
+    def slacks(self, points: np.ndarray) -> np.ndarray:
+        return points
+
+    def lines(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Moves on the corners of rectangles."""
+        moves = np.zeros((2 * AXES, *map(len, self.sums)), dtype=np.int64)
+        for move in moves:
+            corners = [np.sort(rng.choice(np.flatnonzero(sums), 2, replace=False)) for sums in self.sums]
+            move[np.ix_(*corners)] = [[1, -1], [-1, 1]]
+        directions = np.array(list({move.tobytes(): move.ravel() for move in moves}.values()))
+        return directions, -directions
 
 
 class LineSpace(Space):
-    """The uniform law on lattice points, seen along the lines of a reduced basis."""
+    """The uniform law on lattice points, seen along lines in a few directions."""
 
-    def __init__(self, target: LatticePoints) -> None:
+    def __init__(self, target: LatticePoints, lattice: Lattice | Margins) -> None:
         super().__init__(target)
-        self.lattice = Lattice(target)
-        axes = chord_axes(len(self.lattice.basis), np.random.default_rng(OWN_SEED))
-        self.rates = product(axes, self.lattice.A.T).astype(float)
+        directions, rates = lattice.lines(np.random.default_rng(OWN_SEED))
+        self.lattice, self.rates = lattice, rates.astype(float)
         self.regions = []
-        for k, direction in enumerate(product(axes, self.lattice.basis)):
+        for k, direction in enumerate(directions):
             line = f"on the line along {direction_name(direction)}"
             self.regions += uniform_regions(f"position {line}", k, CHORD_CUTS, CHORD_BANDS)
-            self.regions += uniform_regions(f"position, even places first, {line}", len(axes) + k, (0.5,))
+            self.regions += uniform_regions(f"position, even places first, {line}", len(rates) + k, (0.5,))
 
     def read(self, draws: Any, rounding: float | None = 0) -> Draws:
         return Draws(self.lattice.read(draws))
@@ -80,7 +114,7 @@ class LineSpace(Space):
         return (np.where(alone, 0, places), np.where(alone, 1, places)) if alone.any() else (places, places)
 
     def coordinates(self, points: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(self.lattice.slacks(self.lattice.coordinates(points)).T, dtype=float)
+        return np.ascontiguousarray(self.lattice.slacks(points).T, dtype=float)
 
 
 def _affine(shift: np.ndarray, rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -9,11 +9,13 @@ Both depend on x through its slacks alone, and so on no choice of units.
 """
 
 import itertools
+import operator
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from exact.linalg.dense import product
 from exact.polytopes import Polytope
 from numeric.checks.digits import find_digits
 from numeric.checks.regions import (
@@ -27,12 +29,13 @@ from numeric.checks.regions import (
     uniform_regions,
     vector_name,
 )
+from numeric.walks.polytopes.bodies import Body, centred
 
 ROUNDINGS, DRIFT = 8, 1e-10
 """A coordinate may be off by so many roundings of its float, plus this share of the polytope's width."""
 
-AXES, OBLIQUE, CENTRES = 64, 6, 12
-"""The most chord directions of each kind, and the most centres beside the middle one."""
+AXES, OBLIQUE = 64, 6
+"""The most chords along coordinate axes, and the number in other directions. Each of those also gives two centres."""
 
 CHORD_CUTS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
 CHORD_BANDS = ((0.005, 0.995), (0.05, 0.95), (0.2, 0.8), (0.1, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9))
@@ -42,43 +45,33 @@ _TINY = 1e-200
 
 
 class PolytopeSpace(Space):
-    """The uniform law on a polytope. Each row is scaled so that its slack is 1 at `middle`."""
+    """The uniform law on a polytope. Each row is scaled so that its slack is 1 at the analytic centre, `middle`."""
 
     def __init__(self, target: Polytope) -> None:
         super().__init__(target)
-        target.require_bounded()
-        chart, middle = target.chart, target.interior_point()
-        self.dimension, self.middle = chart.dimension, np.array(middle, dtype=float)
-        rows = [(target.A[i], target.b[i]) for i in chart.rows]
-        self.rows = _unit_slack_rows(rows, middle).reshape(len(rows), len(middle))
-        self.row_numbers = chart.rows
-        self.equations = np.array([_unit_row(row[1:]) for row in chart.equations.tolist()]).reshape(-1, len(middle))
-        self.regions, self.rates, self.centres, self.widths = [], [], [], np.zeros(len(middle))
+        body = centred(target)
+        self.dimension, self.middle, self.widths = body.dimension, body.centre, np.abs(body.axes).sum(axis=0)
+        self.rows = body.rows @ body.inverse.T if body.dimension else np.zeros((0, len(self.middle)))
+        self.equations = _unit_rows(target.chart.equations[:, 1:])
+        self.regions = []
+        self.rates: list[np.ndarray] = []  # for each chord's direction, how fast each slack falls
+        self.centres: list[np.ndarray] = []  # the slacks at each centre
         if self.dimension:
-            self._choose_regions(chart.basis.astype(float), list(zip(chart.A.tolist(), chart.b.tolist())))
+            self._choose_regions(body)
 
-    def _choose_regions(self, basis: np.ndarray, rows: list[tuple[Any, Any]]) -> None:
-        rates = _unit_slack_rows(rows, self.target.chart.interior)  # how fast each slack falls along each axis
-        scales = np.abs(rates).max(axis=0)
-        rates, basis = rates / scales, basis / scales[:, None]
-        round_rates, triangle = np.linalg.qr(rates)  # axes along which the polytope is round
-        round_basis = np.linalg.solve(triangle.T, basis)
-        self.widths = np.abs(round_basis).sum(axis=0)
+    def _choose_regions(self, body: Body) -> None:
         rng = np.random.default_rng(OWN_SEED)
-        axes = chord_axes(self.dimension, rng)
-        mixes = rng.normal(size=(max(OBLIQUE, CENTRES // 2), self.dimension))
-        chords = [*zip(axes @ basis, axes @ rates.T)]
-        if self.dimension > 1:
-            chords += zip(mixes[:OBLIQUE] @ round_basis, mixes[:OBLIQUE] @ round_rates.T)
-        for direction, rate in chords:
+        directions = _unit_rows(product(chord_axes(self.dimension, rng), self.target.chart.basis))
+        mixes = rng.normal(size=(OBLIQUE if self.dimension > 1 else 0, self.dimension))
+        for direction, y in [*zip(directions, directions @ body.inverse), *zip(mixes @ body.axes, mixes)]:
             name = f"position on the chord along {direction_name(direction / np.abs(direction).max())}"
             self.regions += uniform_regions(name, len(self.rates), CHORD_CUTS, CHORD_BANDS)
-            self.rates.append(rate)
-        shifts = [0.95 * mix / (round_rates @ mix).max() for mix in (*mixes, *-mixes)] if self.dimension > 1 else []
-        for shift in [np.zeros(self.dimension), *shifts]:
-            name = f"gauge^{self.dimension} about {vector_name(self.middle + shift @ round_basis)}"
+            rate = body.rows @ (y / np.abs(y).max())
+            self.rates.append(np.where(np.abs(rate) > 1e-13 * np.abs(rate).max(), rate, 0))
+        for y in [np.zeros(self.dimension), *(0.95 * mix / (body.rows @ mix).max() for mix in (*mixes, *-mixes))]:
+            name = f"gauge^{self.dimension} about {vector_name(self.middle + y @ body.axes)}"
             self.regions += uniform_regions(name, len(self.rates) + len(self.centres), GAUGE_CUTS)
-            self.centres.append(1 - round_rates @ shift)
+            self.centres.append(1 - body.rows @ y)
 
     def read(self, draws: Any, rounding: float | None = 0) -> Draws:
         given = read_vectors(draws, len(self.middle))
@@ -86,27 +79,34 @@ class PolytopeSpace(Space):
         points = given.astype(float, copy=False)
         flat = Draws(points).flat
         digits = find_digits(flat) if rounding is None else None
-        blur, broken = np.zeros(len(self.middle)), np.full(len(flat), -1)
+        blur, inside = np.zeros(len(self.middle)), np.empty((2, len(flat)), dtype=bool)
         for first in range(0, len(flat), BLOCK):
             block = flat[first : first + BLOCK]
             errors = ROUNDINGS * float(resolution) * np.maximum(np.abs(block), self.widths) + DRIFT * self.widths
-            errors += digits.errors(block) if digits else rounding or 0
+            errors += digits.errors(block) if digits else rounding or _TINY
             blur = np.maximum(blur, errors.max(axis=0))
             with np.errstate(over="ignore", invalid="ignore"):
                 offsets = (block - self.middle).T
-                holds = np.vstack(
-                    [
-                        self.rows @ offsets <= 1 + np.abs(self.rows) @ errors.T,
-                        np.abs(self.equations @ offsets) <= np.abs(self.equations) @ (errors.T + _TINY),
-                    ]
+                inside[:, first : first + BLOCK] = (
+                    (np.abs(self.equations @ offsets) <= np.abs(self.equations) @ errors.T).all(axis=0),
+                    (self.rows @ offsets - np.abs(self.rows) @ errors.T <= 1).all(axis=0),
                 )
-            broken[first : first + BLOCK] = np.where(holds.all(axis=0), -1, holds.argmin(axis=0))
-        if len(faults := broken[broken >= 0]):
-            row = faults[0]
-            cause = f"breaks inequality {self.row_numbers[row]}" if row < len(self.rows) else "breaks an equation"
-            require(broken < 0, points, f"is outside the target: it {cause}")
+        require(inside[0], points, "is outside the target: it breaks an equation")
+        if not inside[1].all():
+            require(inside[1], points, f"is outside the target: it breaks {self._worst_row(flat[inside[1].argmin()])}")
         notes = (f"the draws were taken to be rounded, by up to {blur.max():.1g}",) if digits else ()
         return Draws(points, blur if (np.abs(self.rows) @ blur).max(initial=0) > 1e-8 else None, notes)
+
+    def _worst_row(self, point: np.ndarray) -> str:
+        """The inequality that the ray from the middle to this point meets first."""
+        middle = [Fraction(x) for x in self.middle.tolist()]
+        ray = [Fraction(x) - c for x, c in zip(point.tolist(), middle)]
+
+        def nearness(i: int) -> Fraction:
+            row = self.target.A[i]
+            return sum(map(operator.mul, row, ray)) / (self.target.b[i] - sum(map(operator.mul, row, middle)))
+
+        return f"inequality {max(self.target.chart.rows, key=nearness)}"
 
     def features(self, points: np.ndarray, blur: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         slacks = 1 - self.rows @ (points - self.middle).T
@@ -160,14 +160,6 @@ def reach(slacks: np.ndarray, rate: np.ndarray) -> np.ndarray:
     return least
 
 
-def _unit_slack_rows(rows: list[tuple[Any, Any]], point: tuple[Fraction, ...]) -> np.ndarray:
-    """Each inequality's normal over its exact slack at the point."""
-    slacks = [side - sum(a * x for a, x in zip(normal, point) if a) for normal, side in rows]
-    return np.array(
-        [[a / Fraction(slack) if a else 0 for a in row[0]] for row, slack in zip(rows, slacks)], dtype=float
-    )
-
-
-def _unit_row(row: list[int]) -> list[float]:
-    largest = max(map(abs, row))
-    return [x / largest for x in row]
+def _unit_rows(rows: np.ndarray) -> np.ndarray:
+    """Rows of exact numbers of any size as floats, each divided by its largest entry."""
+    return (rows / np.abs(rows).max(axis=1, keepdims=True, initial=0)).astype(float)

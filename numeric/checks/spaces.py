@@ -1,7 +1,8 @@
 """Choosing how to see a target, from its kind and its size."""
 
 import itertools
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -16,6 +17,9 @@ from numeric.checks.states import ListedSpace, SampledSpace
 
 LISTED = 30_000
 """The most lattice points whose law is worked out point by point."""
+
+LISTED_FREEDOM = 50
+"""Tables with more degrees of freedom are taken to be too many, without a look."""
 
 
 def space_of(target: Any, for_crossings: bool = False, draw: Callable[..., Any] | None = None) -> Space:
@@ -36,21 +40,34 @@ def space_of(target: Any, for_crossings: bool = False, draw: Callable[..., Any] 
 
 def _lattice_space(target: Any, for_crossings: bool, draw: Callable[..., Any] | None) -> Space:
     from exact.counting import LatticePoints, WeightedPoints
-    from numeric.checks.lattices import Lattice, LineSpace
+    from exact.fibers import Tables
+    from numeric.checks.lattices import Lattice, LineSpace, Margins
 
     if not isinstance(target, LatticePoints | WeightedPoints):
         kinds = "a chain, a Polytope, lattice points or a dict of weights"
         raise InputError(f"the target must be {kinds}, not {brief(target)}")
     points = target.points if isinstance(target, WeightedPoints) else target
+    if isinstance(points, Tables):
+        freedom = math.prod(max(sum(map(bool, sums)) - 1, 0) for sums in (points.row_sums, points.column_sums))
+        listed = None if freedom > LISTED_FREEDOM else _few(points)
+        vectors: Lattice | Margins = Margins(points)
+    else:
+        listed = _few(points)
+        vectors = Lattice(points)
+    if listed:
+        law = dict.fromkeys(listed, Fraction(1, len(listed))) if target is points else target.law()
+        return ListedSpace(target, law, vectors)
+    if target is points and not for_crossings:
+        return LineSpace(points, vectors)
+    return SampledSpace(target, vectors, draw)
+
+
+def _few(points: Iterable[Any]) -> list[Any] | None:
+    """The points, if they are few enough to list. That takes no count, which could cost far more."""
     listed = list(itertools.islice(points, LISTED + 1))
     if not listed:
         raise InputError("the target has no points")
-    if len(listed) <= LISTED:
-        law = dict.fromkeys(listed, Fraction(1, len(listed))) if target is points else target.law()
-        return ListedSpace(target, law, Lattice(points))
-    if target is points and not for_crossings:
-        return LineSpace(points)
-    return SampledSpace(target, Lattice(points), draw)
+    return listed if len(listed) <= LISTED else None
 
 
 def _normalised(weights: dict[Any, Fraction]) -> dict[Any, Fraction]:

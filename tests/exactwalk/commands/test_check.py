@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+TRIANGLE = "examples/stanley-4.2.4.ine"
+
+
+@pytest.fixture
+def drawn(tmp_path):
+    def save(count, weights=(1, 1, 1)):
+        points = np.random.default_rng(0).dirichlet(weights, count) @ [[-1, -1], [1, -1], [1, 21]]
+        np.savetxt(tmp_path / "draws.csv", points, fmt="%.3f", delimiter=",")
+        return tmp_path / "draws.csv"
+
+    return save
+
+
+@pytest.mark.parametrize("options", [[], ["--independent"]])
+def test_exit_statuses(options, drawn, run):
+    assert run("check", TRIANGLE, drawn(5000), *options).status == 0
+    failed = run("check", TRIANGLE, drawn(5000, (1, 1, 2)), *options)
+    assert failed.status == 1
+    assert "against (0.333, 6.33)" in failed.out
+    short = run("check", TRIANGLE, drawn(10), "--json", *options)
+    assert (short.status, short.json()["status"]) == (3, "inconclusive")
+
+
+def test_misfits_fail_and_bad_input_is_refused(drawn, run, saved):
+    assert "wrong shape" in run("check", TRIANGLE, saved("wide.csv", "0,0,0\n0,0,0\n")).out
+    assert "NaN" in run("check", TRIANGLE, saved("nan.csv", "0,0\n0,NaN\n")).out
+    assert run("check", TRIANGLE, drawn(50_000), "--rounding", "0").status == 1
+    assert run("check", TRIANGLE, drawn(10), "--alpha", "2").status == 2
+    assert run("check", TRIANGLE, "missing.csv").status == 2
+
+
+@pytest.mark.parametrize("name", ["draws.csv", "draws.npy"])
+@pytest.mark.parametrize("target", [["examples/weather.csv"], [TRIANGLE, "--kind", "lattice"]])
+def test_our_own_draws_pass(target, name, run, tmp_path):
+    assert run("sample", *target, "-o", tmp_path / name).status == 0
+    assert run("check", *target, tmp_path / name).status == 0
