@@ -142,7 +142,8 @@ def test_m_prime_is_the_maximum_over_all_points(both_ways, P):
 
 
 def test_m_prime_of_polytopes_too_large_to_list():
-    assert relax(corner_tables([10**6] * 4, [8 * 10**5] * 5), "1/4").m_prime_bounds == (7, 7)
+    # Of the 8 cells in the last row and column two must be large, as the corner alone cannot fill the row.
+    assert relax(corner_tables([10**6] * 4, [8 * 10**5] * 5), "1/4").m_prime_bounds == (6, 6)
     assert relax(boxed([[1, 2], [2, 1], [-3, 1]], [10**30] * 3, 10**30), "1/4").m_prime_bounds == (2, 2)
 
 
