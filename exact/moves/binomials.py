@@ -53,7 +53,7 @@ def new_store(order: Order, dtype: np.dtype) -> Store:
         columns=np.zeros(0, np.uint32),
         starts=none,
         heirs=none,
-        sieve=new_sieve(2 * n + 1, 0),
+        sieve=new_sieve(2 * n + 1),
         chains=np.zeros((n, n), np.int32),
         links=none,
         vector=np.zeros(n, dtype),

@@ -1,6 +1,6 @@
 """What the two completions share: running a kernel whose work and memory are not known beforehand, and the limit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,8 +16,8 @@ MAX_MOVES = 1_000_000
 MAX_ENTRIES = 50_000_000
 """By default a basis may have so many moves, or so many entries in all if that is fewer."""
 
-DONE, PAUSED, FULL = range(3)
-"""Why a kernel returned: it finished, it spent its budget of searches, or it needs larger arrays."""
+DONE, PAUSED, FULL, HEAVY = range(4)
+"""Why a kernel returned: it finished, it spent its budget of searches, it needs larger arrays, or it has work for threads."""
 
 
 def move_limit(limit: Any, columns: int) -> int:
@@ -32,9 +32,12 @@ def check_size(size: int, limit: int, what: str) -> None:
 
 
 def complete(
-    advance: Kernel[int], moves: np.ndarray, start: Callable[[np.ndarray], State], grown: Callable[[State], State]
+    advance: Kernel[int],
+    moves: np.ndarray,
+    start: Callable[[np.ndarray], State],
+    requests: Mapping[int, Callable[[State], State]],
 ) -> State:
-    """Call `advance(state, budget)` until it is done, from `start(moves)` and with `grown` whenever it is full.
+    """Call `advance(state, budget)` until it is done, from `start(moves)` and serve its other `requests`.
 
     The work begins in the interpreter, goes on compiled if it proves large, and begins again on Python's integers if
     a number outgrows 64 bits.
@@ -47,7 +50,7 @@ def complete(
             status = step(state, budget)
             if status == DONE:
                 return state
-            state, budget = (grown(state), budget) if status == FULL else (state, min(2 * budget, 1 << 16))
+            state, budget = (state, min(2 * budget, 1 << 16)) if status == PAUSED else (requests[status](state), budget)
 
     if moves.dtype != object:
         try:

@@ -12,12 +12,13 @@ meets those before it. Three facts keep that cheap:
 In a sieve, a vector is a monomial in two variables for each coordinate, one for each sign.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from exact.jit import add, add_low, kernel, mul, mul_low, sub
-from exact.moves.completion import DONE, FULL, PAUSED, check_size, complete, lengthened, summable
+from exact.jit import add, add_low, kernel, mul_low, sub
+from exact.moves.completion import DONE, FULL, HEAVY, PAUSED, check_size, complete, lengthened, summable
 from exact.moves.heap import pop, push
 from exact.moves.sieve import (
     above,
@@ -36,13 +37,17 @@ from exact.moves.sieve import (
     words_for,
 )
 from exact.numbers import integer_array
+from exact.parallel import parallel_map, thread_count
 
 TOO_MANY = "the Graver basis has {} moves"
-_MOVES, _WAITING, _PARTNERS, _REDUCERS, _PAIRED, _HASHED, _SEARCHES = range(7)  # the entries of `count`
+_HEAVY, _NEVER = 1 << 23, 1 << 62  # numbers of pairs: enough to repay starting threads, and more than there can be
+_MOVES, _WAITING, _PARTNERS, _REDUCERS, _PAIRED, _FOUND, _HASHED, _SEARCHES = range(8)  # the entries of `count`
 
 
 class _State(NamedTuple):
     k: int  # the new coordinate, which follows the old ones
+    heavy: int  # more pairs than this are left to threads
+    worker: bool  # whether this is such a thread
     count: np.ndarray
     moves: np.ndarray
     norms: np.ndarray
@@ -54,6 +59,7 @@ class _State(NamedTuple):
     partner_sieve: np.ndarray  # its last variable is the ceiling
     reducers: np.ndarray  # the moves taken, and ~index for the negatives of those of height 0
     reducer_sieve: np.ndarray
+    found: np.ndarray  # the pairs whose differences are minimal but not yet kept, two moves in each word
     difference: np.ndarray
     rows: np.ndarray
     bits: np.ndarray
@@ -61,6 +67,7 @@ class _State(NamedTuple):
 
 def lifted(moves: np.ndarray, k: int, limit: int) -> np.ndarray:
     """The moves that are minimal in the first k + 1 coordinates, from those that are minimal in the first k."""
+    check_size(len(moves), limit, TOO_MANY)
     if np.count_nonzero(moves[:, k]) < 2:
         return moves
 
@@ -68,37 +75,41 @@ def lifted(moves: np.ndarray, k: int, limit: int) -> np.ndarray:
         check_size(state.count[_MOVES], limit, TOO_MANY)
         return _with_room(state, min(2 * len(state.moves), limit + 1))
 
-    state = complete(_advance, moves, lambda moves: _start(moves, k), grown)
-    return integer_array(state.moves[: state.count[_MOVES]])
+    state = complete(_advance, moves, lambda moves: _start(moves, k, limit), {FULL: grown, HEAVY: _shared})
+    moves = state.moves[: state.count[_MOVES]]
+    return integer_array(moves) if moves.dtype == object else moves
 
 
-def _start(moves: np.ndarray, k: int) -> _State:
-    moves = np.where(moves[:, [k]] < 0, -moves, moves)
+def _start(moves: np.ndarray, k: int, limit: int) -> _State:
+    moves = moves * np.where(moves[:, [k]] < 0, -1, 1)
     norms = np.array(abs(summable(moves[:, :k])).sum(axis=1).tolist(), moves.dtype)
     order, none = np.argsort(norms, kind="stable"), np.zeros(0, np.int64)
     state = _State(
         k=k,
-        count=np.array([len(moves), len(moves), 0, 0, 0, 0, 0]),
-        moves=moves,
+        heavy=_HEAVY if thread_count() > 1 and moves.dtype != object else _NEVER,
+        worker=False,
+        count=np.array([len(moves), len(moves), 0, 0, 0, 0, 0, 0]),
+        moves=np.ascontiguousarray(moves),
         norms=norms,
         ceilings=np.full(len(moves), int(moves[:, k].max()) + 1, moves.dtype),
         table=none,
         keys=norms[order],
         waiting=order,
         partners=none,
-        partner_sieve=new_sieve(2 * k + 3, 0),
+        partner_sieve=new_sieve(2 * k + 3),
         reducers=none,
-        reducer_sieve=new_sieve(2 * k + 2, 0),
+        reducer_sieve=new_sieve(2 * k + 2),
+        found=none,
         difference=np.zeros(moves.shape[1], moves.dtype),
         rows=np.zeros(2 * k + 2, np.int64),
         bits=none,
     )
-    return _with_room(state, 2 * len(moves) + 200)
+    return _with_room(state, min(2 * len(moves) + 200, limit + 1))
 
 
 def _with_room(state: _State, size: int) -> _State:
     state.count[_HASHED] = 0
-    by_move = ("moves", "norms", "ceilings", "keys", "waiting", "partners")
+    by_move = ("moves", "norms", "ceilings", "keys", "waiting", "partners", "found")
     return state._replace(
         **{name: lengthened(getattr(state, name), size) for name in by_move},
         table=np.zeros(1 << (2 * size).bit_length(), np.int32),
@@ -109,6 +120,25 @@ def _with_room(state: _State, size: int) -> _State:
     )
 
 
+def _shared(state: _State) -> _State:
+    """Let threads pair up the next partners. They only read the sieves, and this thread keeps what they find."""
+
+    def found_in(span: tuple[int, int]) -> np.ndarray:
+        private = {name: getattr(state, name).copy() for name in ("count", "difference", "rows", "bits")}
+        own = state._replace(worker=True, heavy=_NEVER, found=np.zeros(2 * span[1], np.int64), **private)
+        own.count[[_PAIRED, _PARTNERS]] = span
+        while _advance(own, _NEVER) == FULL:
+            own = own._replace(found=lengthened(own.found, 2 * len(own.found)))
+        return own.found[: own.count[_FOUND]]
+
+    first, partners = state.count[[_PAIRED, _PARTNERS]].tolist()
+    stop = min(partners, first + 16 * state.heavy // partners + 1)
+    cuts = np.linspace(first, stop, 4 * thread_count() + 1, dtype=int).tolist()
+    found = np.concatenate(parallel_map(found_in, pairwise(cuts)))
+    state.count[[_PAIRED, _FOUND]] = stop, len(found)
+    return state._replace(found=lengthened(found, len(state.moves)))
+
+
 @kernel(_nrt=False)
 def _advance(state: _State, budget: int) -> int:
     count = state.count
@@ -117,12 +147,20 @@ def _advance(state: _State, budget: int) -> int:
         count[_HASHED] += 1
     count[_SEARCHES] = 0
     while count[_SEARCHES] < budget:
-        if count[_PAIRED] < count[_PARTNERS]:
-            if not _meet_earlier(state, count[_PAIRED]):
+        unpaired = count[_PARTNERS] - count[_PAIRED]
+        if count[_FOUND] and not state.worker:
+            if not _keep(state, state.found[count[_FOUND] - 1]):
                 return FULL
+            count[_FOUND] -= 1
+        elif unpaired * count[_PARTNERS] > state.heavy:
+            return HEAVY
+        elif unpaired:
+            if count[_FOUND] + count[_PAIRED] > len(state.found):
+                return FULL
+            _meet_earlier(state, count[_PAIRED])
             count[_PAIRED] += 1
             count[_SEARCHES] += 1 + (count[_PAIRED] >> 10)
-        elif count[_WAITING]:
+        elif count[_WAITING] and not state.worker:
             norm = state.keys[0]
             while count[_WAITING] and state.keys[0] == norm:
                 _take(state, pop(state.keys, state.waiting, count[_WAITING]))
@@ -155,9 +193,9 @@ def _take(state: _State, index: int) -> None:
 
 
 @bare
-def _meet_earlier(state: _State, own: int) -> bool:
-    """Keep each minimal difference between one partner and those before it. False if there is no room for one."""
-    k, sieve, difference, index = state.k, state.partner_sieve, state.difference, state.partners[own]
+def _meet_earlier(state: _State, own: int) -> None:
+    """Find each earlier partner whose difference with this one is minimal."""
+    k, sieve, index, count = state.k, state.partner_sieve, state.partners[own], state.count
     v, candidates = state.moves[index], state.bits[0, : (own + 63) >> 6]
     fill(candidates, -1)
     for c in range(k):
@@ -165,27 +203,36 @@ def _meet_earlier(state: _State, own: int) -> bool:
             exclude(candidates, sieve[_variable(c, v[c])])
     exclude(candidates, sieve[above(sieve, 2 * k, state.ceilings[index] - 1)])
     restrict(candidates, sieve[reaching(sieve, 2 * k + 2, v[k] + 1)])
-    slot, short = -1, 0
-    while True:
-        slot = first_member(candidates, slot + 1, own)
-        if slot >= own:
-            break
-        w = state.moves[state.partners[slot]]
-        norm = add(state.norms[index], state.norms[state.partners[slot]])
-        short = _reducers_up_to(state, norm >> 1, short)
-        sign = 1 if v[k] >= w[k] else -1
-        for c in range(k + 1):
-            difference[c] = sign * sub(v[c], w[c])
-        state.count[_SEARCHES] += 1
+    slot, short = first_member(candidates, 0, own), 0
+    while slot < own:
+        other = state.partners[slot]
+        short = _reducers_up_to(state, add(state.norms[index], state.norms[other]) >> 1, short)
+        sign = _subtract(state, index, other, k + 1)
         reducer = _reducer(state, short)
         if reducer < short:
             _strike_reduced(state, candidates, slot, v, state.reducers[reducer], sign)
-            continue
-        for c in range(k + 1, len(v)):
-            difference[c] = sign * sub(v[c], w[c])
-        if not _keep(state, norm, max(v[k], w[k])):
-            return False
-    return True
+        else:
+            state.found[count[_FOUND]] = index << 32 | other
+            count[_FOUND] += 1
+        count[_SEARCHES] += 1
+        slot = first_member(candidates, slot + 1, own)
+
+
+@bare
+def _subtract(state: _State, index: int, other: int, stop: int) -> int:
+    """Set the first entries of the difference of two moves, and give the sign that it was taken with.
+
+    The sign makes the height positive, or else the first non-zero entry, so a vector and its negative are one key.
+    """
+    v, w, deciding = state.moves[index], state.moves[other], state.k
+    if v[deciding] == w[deciding]:
+        deciding = 0
+        while v[deciding] == w[deciding]:
+            deciding += 1
+    sign = 1 if v[deciding] > w[deciding] else -1
+    for c in range(stop):
+        state.difference[c] = sign * sub(v[c], w[c])
+    return sign
 
 
 @bare
@@ -240,16 +287,12 @@ def _strike_reduced(state: _State, candidates: np.ndarray, start: int, v: np.nda
 
 
 @bare
-def _keep(state: _State, norm: int, ceiling: int) -> bool:
-    """Add the difference to the moves, unless it is there. False if there is no room."""
-    count, difference = state.count, state.difference
-    if difference[state.k] == 0:
-        first = 0
-        while difference[first] == 0:
-            first += 1
-        sign = 1 if difference[first] > 0 else -1
-        for c in range(len(difference)):
-            difference[c] = mul(sign, difference[c])
+def _keep(state: _State, pair: int) -> bool:
+    """Add the difference of a pair to the moves, unless it is there. False if there is no room."""
+    count, difference, first, second = state.count, state.difference, pair >> 32, pair & 0xFFFFFFFF
+    _subtract(state, first, second, len(difference))
+    norm = add(state.norms[first], state.norms[second])
+    ceiling = max(state.moves[first, state.k], state.moves[second, state.k])
     place = _place(state, difference)
     known = state.table[place]
     if known:

@@ -33,21 +33,17 @@ def graver_basis(A: Any, limit: int | None = None) -> np.ndarray:
     limit = move_limit(limit, matrix.shape[1])
     check_size(matrix.shape[1] - len(matrix), limit, TOO_MANY)
     basis = short_kernel(matrix)
+    tableau = Tableau(basis)
     rank, columns = basis.shape
-    pivots = sorted(Tableau(basis).pivots)
-    order = np.array(pivots + sorted(set(range(columns)) - set(pivots)), np.int64)
-    triangle = to_array(to_fmpz_mat(basis[:, order]).hnf())
-    moves = triangle[:0]
-    with progress("Graver basis", columns) as advance:
-        for k in range(columns):
-            if k < rank:
-                moves = np.vstack([lifted(_shortest_lifts(moves, triangle[k], k), k, limit), triangle[k]])
-            else:
-                swap = [k + int(np.count_nonzero(moves[:, k:], axis=0).argmin()), k]
-                moves[:, swap], order[swap] = moves[:, swap[::-1]], order[swap[::-1]]
-                moves = lifted(moves, k, limit)
-            check_size(len(moves), limit, TOO_MANY)
+    order = np.concatenate([tableau.pivots, np.setdiff1d(np.arange(columns), tableau.pivots)])
+    with progress("Graver basis", columns - rank) as advance:
+        moves = tableau.rays[:, order] if tableau.is_unimodular() else _minimal_in_pivots(basis[:, order], limit)
+        for k in range(rank, columns):
+            swap = [k + int(np.count_nonzero(moves[:, k:], axis=0).argmin()), k]  # lift the sparsest column next
+            moves[:, swap], order[swap] = moves[:, swap[::-1]], order[swap[::-1]]
+            moves = lifted(moves, k, limit)
             advance()
+    check_size(len(moves), limit, TOO_MANY)
     return in_order(moves[:, np.argsort(order)])
 
 
@@ -77,6 +73,15 @@ def conformal_decomposition(A: Any, move: Any, limit: int | None = None) -> list
             rest -= multiple * part
             terms.append((multiple, tuple(part)))
     return terms
+
+
+def _minimal_in_pivots(basis: np.ndarray, limit: int) -> np.ndarray:
+    """The moves that are minimal in the first columns, as many as the rank, which must be independent."""
+    triangle = to_array(to_fmpz_mat(basis).hnf())
+    moves = triangle[:0]
+    for k, row in enumerate(triangle):
+        moves = np.vstack([lifted(_shortest_lifts(moves, row, k), k, limit), row])
+    return moves
 
 
 def _shortest_lifts(moves: np.ndarray, row: np.ndarray, k: int) -> np.ndarray:

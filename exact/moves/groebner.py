@@ -119,7 +119,7 @@ def _completed(generators: np.ndarray, order: Order, limit: int, truncated: bool
             bits=np.zeros((2, words_for(slots)), np.int64),
         )
 
-    return complete(_advance, generators, start, grown)
+    return complete(_advance, generators, start, {FULL: grown})
 
 
 @kernel(_nrt=False)

@@ -65,9 +65,13 @@ def _split(basis: np.ndarray, bounded: np.ndarray) -> tuple[np.ndarray, np.ndarr
     rank, penalty = to_fmpz_mat(basis[:, bounded]).rank(), 2
     while np.count_nonzero(changing := (basis[:, bounded] != 0).any(axis=1)) > rank:
         penalty *= penalty
-        scale = np.where(bounded, object_array([penalty]), 1)
-        basis = integer_array(reduced(basis * scale) // scale)
+        basis = _reduced_with(basis, np.where(bounded, object_array([penalty]), 1))
     return basis[~changing], basis[changing]
+
+
+def _reduced_with(basis: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """A basis that is reduced once its columns are multiplied by `scale`, an array of Python integers."""
+    return integer_array(reduced(basis * scale) // scale)
 
 
 def _basis_with(basis: np.ndarray, ray: np.ndarray) -> np.ndarray:
@@ -95,7 +99,14 @@ def _connecting(basis: np.ndarray, grading: np.ndarray, limit: int) -> np.ndarra
     graded, weights = grading > 0, np.zeros_like(grading)
     tableau = Tableau(basis, graded)
     constrained = np.isin(np.arange(len(grading)), tableau.pivots)
-    moves = tableau.rays.copy() if tableau.is_unimodular() else np.vstack([basis, _positive(basis, constrained)])
+    favoured = int(tableau.pivots[0])
+    if tableau.is_unimodular():
+        moves = tableau.rays.copy()
+        for column in np.flatnonzero(graded & (moves <= 0).all(axis=0)):  # undoing a move never lowers these
+            weights, constrained[column] = weights + tableau.relation(column), True
+    else:  # light moves, since heavy ones start a completion that is mostly thrown away
+        basis = _reduced_with(basis, np.maximum(grading, 1))
+        moves = np.vstack([basis, _positive(basis, constrained)])
     with progress("Markov basis", np.count_nonzero(graded & ~constrained) + 1) as advance:
         while (free := np.flatnonzero(graded & ~constrained)).size:
             column = int(free[np.count_nonzero(moves[:, free], axis=0).argmin()])
@@ -104,10 +115,10 @@ def _connecting(basis: np.ndarray, grading: np.ndarray, limit: int) -> np.ndarra
             else:
                 relation, bounded = tableau.relation(column), weights > 0
                 order = Order(column, np.where(bounded, weights, np.maximum(relation, 1)) * constrained, bounded)
-                moves, weights = groebner_basis(moves, order, limit), weights + relation
+                moves, weights, favoured = groebner_basis(moves, order, limit), weights + relation, column
             constrained[column] = True
             advance()
-        return minimal_generators(moves, Order(column, grading, graded), limit)
+        return minimal_generators(moves, Order(favoured, grading, graded), limit)
 
 
 def _positive(basis: np.ndarray, pivots: np.ndarray) -> np.ndarray:

@@ -16,17 +16,17 @@ bare = helper(_nrt=False, forceinline=True, error_model="numpy")
 """Marks a helper that allocates nothing, and so need not count references to its arrays."""
 
 
-def new_sieve(variables: int, slots: int) -> np.ndarray:
-    """An empty sieve. The rows of unused grades are never written, so they take no memory."""
-    return np.zeros((GRADES * variables, words_for(slots)), np.int64)
+def new_sieve(variables: int) -> np.ndarray:
+    """A sieve with no room yet."""
+    return np.zeros((GRADES * variables, 0), np.int64)
 
 
 def widened(sieve: np.ndarray, slots: int) -> np.ndarray:
-    """The same sieve with room for so many slots."""
+    """The same sieve with room for so many slots. The rows of unused grades are never written, and take no memory."""
     if sieve.shape[1] >= words_for(slots):
         return sieve
     variables = len(sieve) // GRADES
-    wider = new_sieve(variables, slots)
+    wider = np.zeros((len(sieve), words_for(slots)), np.int64)
     for first in range(0, len(sieve), variables):
         if not (rows := sieve[first : first + variables]).any():
             break
