@@ -68,11 +68,11 @@ def measure(name: str, matrix: Any) -> None:
 
 
 if __name__ == "__main__":
-    report("matrix", "factors, s", "transforms, s", "longest, bits")
-    for name, make in MATRICES.items():
-        measure(name, make())
-    print()
     report("sandpile group, with coordinates", "seconds", "peak GB", "cyclic factors")
     for side in (50, 100):
         invariants, time, memory = isolated(grid_group, side)
         report(f"{side}×{side} grid", time, memory, len(invariants))
+    print()
+    report("matrix", "factors, s", "transforms, s", "longest, bits")
+    for name, make in MATRICES.items():
+        measure(name, make())

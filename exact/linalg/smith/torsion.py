@@ -84,7 +84,7 @@ class Torsion:
             modulus *= gcd(unsettled, modulus) * coprime_part(unsettled, modulus)
 
     def _part(self, modulus: int, order: int) -> Diagonalisation | Shortcut:
-        """The factors modulo one number. Symmetric matrices often have a few long ones, which a shortcut finds."""
+        """The factors modulo one number. Skew and circulant matrices often have a few long ones."""
         frame = self._frame
         if frame.rank >= LARGE and not fits_words(modulus, sum(frame.matrix.shape)):
             count = (order // coprime_part(order, modulus)).bit_length() // modulus.bit_length() + 5
