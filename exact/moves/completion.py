@@ -17,7 +17,7 @@ MAX_ENTRIES = 50_000_000
 """By default a basis may have so many moves, or so many entries in all if that is fewer."""
 
 DONE, PAUSED, FULL, HEAVY = range(4)
-"""Why a kernel returned: it finished, it spent its budget of searches, it needs larger arrays, or it has work for threads."""
+"""Why a kernel returned: it finished, spent its budget of searches, needs larger arrays, or has work for threads."""
 
 
 def move_limit(limit: Any, columns: int) -> int:

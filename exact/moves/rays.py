@@ -34,11 +34,13 @@ class Tableau:
     def __init__(self, basis: np.ndarray, allowed: np.ndarray | bool = True) -> None:
         self.rays = integer_array(basis)
         self.pivots = np.zeros(len(basis), np.int64)
+        sparsest = np.argsort(np.count_nonzero(basis, axis=0), kind="stable")
+        columns = sparsest[np.broadcast_to(allowed, sparsest.shape)[sparsest]]
         for row in range(len(basis)):
-            self._pivot(row, self._least_entry(row, allowed))
+            self._pivot(row, self._least_entry(row, columns))
         while (smaller := allowed & (self.rays != 0) & (abs(self.rays) < self._diagonal()[:, None])).any():
             row = int(smaller.any(axis=1).argmax())
-            self._pivot(row, self._least_entry(row, allowed))
+            self._pivot(row, self._least_entry(row, columns))
 
     def is_unimodular(self) -> bool:
         """Whether the projection is all of Z^r, so that the rays are a basis of the lattice."""
@@ -78,16 +80,18 @@ class Tableau:
     def _diagonal(self) -> np.ndarray:
         return self.rays[np.arange(len(self.rays)), self.pivots]
 
-    def _least_entry(self, row: int, allowed: np.ndarray | bool) -> int:
-        support = np.flatnonzero(allowed & (self.rays[row] != 0))
+    def _least_entry(self, row: int, columns: np.ndarray) -> int:
+        support = columns[self.rays[row, columns] != 0]
         return int(support[abs(self.rays[row, support]).argmin()])
 
     def _pivot(self, row: int, column: int) -> None:
         rows = np.flatnonzero(self.rays[:, column])
-        if self.rays.dtype != object and height(self.rays[rows]) >= 2**31:
-            self.rays = object_array(self.rays)
-        ray = self.rays[row] * (1 if self.rays[row, column] > 0 else -1)
-        others = rows[rows != row]
-        cleared = self.rays[others] * ray[column] - np.outer(self.rays[others, column], ray)
-        self.rays[others] = cleared // np.gcd.reduce(cleared, axis=1)[:, None]
-        self.rays[row], self.pivots[row] = ray, column
+        self.pivots[row] = column
+        if self.rays[row, column] < 0:
+            self.rays[row] *= -1
+        if len(rows) > 1:
+            if self.rays.dtype != object and height(self.rays[rows]) >= 2**31:
+                self.rays = object_array(self.rays)
+            ray, others = self.rays[row], rows[rows != row]
+            cleared = self.rays[others] * ray[column] - np.outer(self.rays[others, column], ray)
+            self.rays[others] = cleared // np.gcd.reduce(cleared, axis=1)[:, None]
