@@ -64,7 +64,7 @@ class Chain(ABC):
         return law.get(y, Fraction(0))
 
     def canonical_transition(self, x: State, y: State) -> tuple[State, State]:
-        """The step that a symmetry of the chain takes x → y to. `check_trace` pools the steps out of its first state."""
+        """The image of x → y under a symmetry of the chain. `check_trace` pools the states that are sent to one."""
         return x, y
 
     def explicit(self) -> "MarkovChain":

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from exact.chains.structure import Structure
-from exact.display import brief
+from exact.display import brief, text
 from exact.errors import InputError, refuse_past
 from exact.linalg import sparse
 from exact.linalg.reconstruction import lowest_terms
@@ -96,6 +96,9 @@ class Table:
             return rounded / self.given.row_sums(rounded)[rows]
         return (self.weights.values / self.totals[rows]).astype(float)
 
+    def require_numbers(self) -> None:
+        """Raise unless every probability is a number."""
+
     def solve(self, matrix: SparseMatrix, targets: Sequence[np.ndarray], limit: int) -> list[tuple[list[Any], Any]]:
         """Numerators and a denominator for each right-hand side, in the ring that the weights belong to."""
         return sparse.solve(matrix, targets, limit)
@@ -111,6 +114,4 @@ class Table:
 
 def shown(state: Any) -> str:
     """A label as a message gives it."""
-    return (
-        repr(brief(state)) if isinstance(state, str) else brief(state).replace(",", "" if type(state) is int else ",")
-    )
+    return repr(brief(state)) if isinstance(state, str) else brief(text(state))

@@ -1,0 +1,164 @@
+"""`exactwalk chain`: solve a chain exactly, run it, and hold the run against the answer."""
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import exact
+import numeric
+from exactwalk.output import EXIT_STATUS, SUMMARY_ROWS, Json, Seed, print_facts, print_json, print_table
+
+_RUNS = 4
+_REINTERPRETED = "rounded decimals were read as the simplest fractions within a relative 1e-14"
+
+
+def chain(
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV, JSON, Matrix Market, or PRISM or Storm .tra file.")],
+    eps: Annotated[str, typer.Option(help="The distance for the mixing time.")] = "1/4",
+    start: Annotated[str | None, typer.Option(help="Start at this state. Otherwise mixing is from the worst.")] = None,
+    hit: Annotated[
+        list[str] | None, typer.Option(help="Give hitting times and probabilities of this state. Repeat for a set.")
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=0, help="Steps to simulate in all, or 0 for none. By default, to suit the chain.")
+    ] = None,
+    normalize: Annotated[bool, typer.Option("--normalize", help="Rescale each row to sum to 1.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="Bytes that an exact question may use.")] = 4 * 10**9,
+    alpha: Annotated[str, typer.Option(help="The check's false-alarm rate.")] = "1e-6",
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Solve a Markov chain exactly, simulate it, and check one against the other."""
+    model = exact.read_chain(file, normalize)
+    origin = None if start is None else _state(model, start)
+    result = _solve(model, exact.rational(eps, "eps"), origin, [_state(model, name) for name in hit or []], limit)
+    if steps != 0:
+        result["simulation"] = _simulate(model, origin, steps, alpha, seed)
+    if json:
+        print_json(result)
+    else:
+        _print_report(result)
+    if steps != 0:
+        raise typer.Exit(EXIT_STATUS[result["simulation"]["check"].status])
+
+
+def _state(model: Any, name: str) -> Any:
+    from exact.display import text
+
+    return next((state for state in model.states if text(state) == name.strip()), name)
+
+
+def _solve(model: Any, eps: Any, start: Any, targets: list[Any], limit: int) -> dict[str, Any]:
+    classes = model.recurrent_classes()
+    result = {
+        "states": model.states,
+        "reinterpreted": model.reinterpreted,
+        "irreducible": model.is_irreducible(),
+        "reversible": model.is_reversible(),
+        "recurrent_classes": classes,
+        "periods": [model.period(members[0]) for members in classes],
+        "transient_states": model.transient_states(),
+        "eps": eps,
+        "start": start,
+        "unanswered": {},
+    }
+
+    def ask(name: str, question: Callable[..., Any], *arguments: Any) -> None:
+        """A question that is too large or has no single answer does not hold up the others."""
+        try:
+            result[name] = question(*arguments, limit=limit)
+        except (exact.LimitError, exact.NotUniqueError) as error:
+            result[name], result["unanswered"][name] = None, str(error)
+
+    if targets:
+        ask("hitting_probabilities", model.hitting_probabilities, targets)
+        ask("hitting_times", model.hitting_times, targets)
+    if len(classes) == 1:
+        ask("stationary", model.stationary)
+    else:
+        ask("stationary_distributions", model.stationary_distributions)
+    if result["transient_states"]:
+        ask("absorption_probabilities", model.absorption_probabilities)
+        ask("absorption_times", model.absorption_times)
+    if "stationary" not in result["unanswered"]:
+        ask("mixing_time", model.mixing_time, eps, start)
+    return result
+
+
+def _simulate(model: Any, start: Any, steps: int | None, alpha: str, seed: int) -> dict[str, Any]:
+    """Long runs from the start. A chain that can be caught for good gets many short runs, from states all over."""
+    import numpy as np
+
+    steps = steps or min(max(24_000, 200 * model.size), 4_000_000)
+    rng = np.random.default_rng(seed)
+    if model.is_irreducible():
+        draws = numeric.sample(model, steps // _RUNS + 1, _RUNS, start=start, rng=rng)
+    else:
+        states, length = model.states, min(steps, 60)
+        origins = [start if start is not None else states[i] for i in rng.integers(len(states), size=steps // length)]
+        step, path = numeric.kernel(model), []
+        for k in range(length + 1):
+            path.append(origins := step(origins, min(k, 1), rng))
+        draws = np.stack(path, axis=1)
+    visits = Counter(draws.ravel().tolist())
+    return {
+        "runs": draws.shape[0],
+        "steps": draws.size - draws.shape[0],
+        "seed": seed,
+        "frequencies": {state: visits[state] / draws.size for state in model.states},
+        "check": numeric.check_trace(draws, model, alpha),
+    }
+
+
+def _print_report(result: dict[str, Any]) -> None:
+    from exact.display import brief, text
+
+    classes, periods = result["recurrent_classes"], result["periods"]
+    facts = {"states": f"{len(result['states']):,}"}
+    if result["reinterpreted"]:
+        facts["entries"] = _REINTERPRETED
+    if result["irreducible"]:
+        facts["structure"] = "irreducible"
+    else:
+        facts["structure"] = (
+            f"{len(classes):,} closed class(es), {len(result['transient_states']):,} transient state(s)"
+        )
+        facts |= {f"class {k}": brief(members[:30], 70) for k, members in enumerate(classes[:SUMMARY_ROWS], 1)}
+    facts["period"] = "1 (aperiodic)" if set(periods) == {1} else ", ".join(map(str, periods[:SUMMARY_ROWS]))
+    facts["reversible"] = "yes" if result["reversible"] else "no"
+    if (time := result.get("mixing_time")) is not None:
+        origin = "the worst start" if result["start"] is None else text(result["start"])
+        facts["mixing time"] = f"{text(time)} (to within {text(result['eps'])}, from {origin})"
+    facts |= {name.replace("_", " "): f"not given: {why}" for name, why in result["unanswered"].items()}
+    print_facts(facts)
+    _print_states(result)
+    if simulation := result.get("simulation"):
+        print(
+            f"\nSimulated {simulation['steps']:,} steps in {simulation['runs']:,} runs, with seed {simulation['seed']}."
+        )
+        print(simulation["check"])
+
+
+def _print_states(result: dict[str, Any]) -> None:
+    from exact.display import brief, decimal
+
+    states, columns = result["states"], {}
+    if law := result.get("stationary"):
+        columns["stationary"] = law
+    elif laws := result.get("stationary_distributions"):
+        columns["stationary in its class"] = {x: max(law[x] for law in laws) for x in states[:SUMMARY_ROWS]}
+    for k, chances in enumerate((result.get("absorption_probabilities") or [])[:4], 1):
+        columns[f"ends in class {k}"] = chances
+    for name in ("absorption_times", "hitting_probabilities", "hitting_times"):
+        if result.get(name):
+            columns[name.replace("_", " ").replace("ities", "ity").removesuffix("s")] = result[name]
+    cells = {heading: [brief(values[x]) for x in states[:SUMMARY_ROWS]] for heading, values in columns.items()}
+    if law and result["irreducible"] and "simulation" in result:
+        simulated = result["simulation"]["frequencies"]
+        beside = {"exact": law, "simulated": simulated}
+        cells |= {name: [decimal(values[x], 4) for x in states[:SUMMARY_ROWS]] for name, values in beside.items()}
+    rows = zip(states[:SUMMARY_ROWS], *cells.values())
+    print_table(["state", *cells], rows, omitted=max(0, len(states) - SUMMARY_ROWS))

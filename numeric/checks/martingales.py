@@ -1,0 +1,82 @@
+"""Evidence against a chain's transition probabilities, by likelihood ratios.
+
+Each statistic is the logarithm of the trace's likelihood under a mixture of other chains, over its likelihood under
+this one. As the trace grows, that ratio is a martingale with mean 1, and so is an average of such ratios. By Ville's
+inequality it ever reaches 1/α with probability at most α: at any length, from any start, with any correlation.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaln, gammaln, logsumexp
+
+CONCENTRATIONS = 10.0 ** np.arange(8)
+"""Of the Dirichlet mixtures, which are centred on the true row: each looks for a bias near 1/√concentration."""
+
+TILTS = np.outer([-1, 1], 4.0 ** np.arange(-5, 2)).ravel()
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Every possible step out of the states that were visited: its row, its probability, and how often it was taken.
+
+    Rows ascend, and each has two steps or more. `stays` marks the steps from a state to itself.
+    """
+
+    rows: np.ndarray
+    chances: np.ndarray
+    taken: np.ndarray
+    stays: np.ndarray
+
+    def by_row(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.rows, values)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The logarithm of the whole likelihood ratio, and of each step's own share of it."""
+
+    total: float
+    steps: np.ndarray
+
+
+def weigh(counts: Counts) -> Evidence:
+    """Look for one step that is off, one row, a little in every row, and a leaning that all rows share."""
+    visits = counts.by_row(counts.taken)
+    steps, rows = _step_ratios(counts, visits[counts.rows]), _row_ratios(counts, visits)
+    parts = [steps, rows, rows.sum(axis=1), _leaning_ratios(counts, visits)]
+    return Evidence(_log_mean(np.array([_log_mean(part) for part in parts])), steps - np.log(len(parts) * len(steps)))
+
+
+def _step_ratios(counts: Counts, visits: np.ndarray) -> np.ndarray:
+    """Each step against all the others of its row, under Jeffreys's prior."""
+    taken, others = counts.taken, counts.by_row(counts.chances)[counts.rows] - counts.chances + 1e-15
+    null = taken * np.log(counts.chances) + (visits - taken) * np.log(others)
+    return betaln(taken + 0.5, visits - taken + 0.5) - betaln(0.5, 0.5) - null
+
+
+def _row_ratios(counts: Counts, visits: np.ndarray) -> np.ndarray:
+    seen = counts.taken > 0
+    rows, chances, taken = counts.rows[seen], counts.chances[seen], counts.taken[seen]
+    ratios = np.empty((len(CONCENTRATIONS), len(visits)))
+    for ratio, total in zip(ratios, CONCENTRATIONS):
+        terms = gammaln(total * chances + taken) - gammaln(total * chances) - taken * np.log(chances)
+        ratio[:] = np.bincount(rows, terms, len(visits)) + gammaln(total) - gammaln(total + visits)
+    return ratios
+
+
+def _leaning_ratios(counts: Counts, visits: np.ndarray) -> np.ndarray:
+    """Exponential tilts towards staying, towards likely steps, and towards the later steps of a row.
+
+    These gather evidence across states, so they see something even if no state is visited twice.
+    """
+    before = np.cumsum(counts.chances) - counts.chances / 2 - counts.rows
+    ratios = []
+    for feature in (counts.stays.astype(float), np.log(counts.chances).clip(-20), before):
+        observed = counts.taken @ feature
+        ratios += [t * observed - visits @ np.log(counts.by_row(counts.chances * np.exp(t * feature))) for t in TILTS]
+    return np.array(ratios)
+
+
+def _log_mean(logarithms: np.ndarray) -> float:
+    return float(logsumexp(logarithms) - np.log(logarithms.size))

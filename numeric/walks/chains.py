@@ -1,0 +1,168 @@
+"""Walks on chains: alias tables for a listed chain, and the chain's own rule for a lazy one."""
+
+import bisect
+import functools
+import itertools
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from exact.chains import Chain, LazyChain
+from exact.chains.table import shown
+from exact.errors import InputError
+from exact.jit import helper, kernel, mul_high, mul_low
+from exact.numbers import integer_array
+from numeric.walks.arguments import build
+from numeric.walks.laws import FiniteLaw, Independent
+from numeric.walks.streams import borrowed_generator, word
+from numeric.walks.walk import Walk
+
+_SLOT = np.dtype([("threshold", np.int64), ("own", np.int32), ("alias", np.int32)])
+_LOW_63 = 2**63 - 1
+
+
+def chain_walk(chain: Chain, method: str = "auto", **options: Any) -> Walk:
+    """The chain's own steps, or for "exact" independent draws from its stationary law."""
+    if hasattr(chain, "group"):
+        from numeric.walks.groups import group_walk
+
+        return group_walk(chain, method, **options)
+    steps = RuleWalk if isinstance(chain, LazyChain) else AliasWalk
+    return build({"auto": steps, "exact": _stationary_draws}, method, "a chain", chain, **options)
+
+
+def label_array(labels: Sequence[Hashable]) -> np.ndarray:
+    """Labels as a sampler gives them: int64 if they all fit, and otherwise one object in each cell."""
+    if all(type(x) is int for x in labels):
+        return integer_array(labels)
+    return np.fromiter(labels, object, len(labels))
+
+
+def checked_states(chain: Chain, points: Any) -> list[Hashable]:
+    """A user's starting states. A tuple may come as a list or a row of an array."""
+    from exact.branching import label
+
+    states = [point if type(point) is int else label(point) for point in _listed(points)]
+    if strangers := [state for state in states if state not in chain]:
+        raise InputError(f"the start {shown(strangers[0])} is not a state of the chain")
+    return states
+
+
+class AliasWalk(Walk):
+    """Walker's alias method: a step costs one random word and one look-up, however many successors there are.
+
+    Probabilities are rounded to floats. A step that is impossible stays so.
+    """
+
+    method = "auto"
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain, self.table = chain, chain.table
+        self.labels = label_array(self.table.states)
+        self.dtype = self.labels.dtype
+        pattern = self.table.given
+        self.slots = np.empty(len(pattern.columns), _SLOT)
+        _fill_slots.sized(5 * len(self.slots))(pattern.starts, pattern.columns, self.table.floats, self.slots)
+
+    def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
+        return np.zeros(chains, np.int64)
+
+    def encode(self, points: Any, rng: np.random.Generator) -> np.ndarray:
+        return np.array([self.table.index[state] for state in checked_states(self.chain, points)], np.int64)
+
+    def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> None:
+        path = np.empty(out.shape, np.int64)
+        _follow.sized(8 * out.size * max(thin, 1))(self.table.given.starts, self.slots, states, streams, thin, path)
+        self.labels.take(path, out=out, mode="clip")
+
+
+class RuleWalk(Walk):
+    """A lazy chain's `draw`, or else a choice from its `step`, in plain Python."""
+
+    method, cost = "auto", 20_000.0
+
+    def __init__(self, chain: LazyChain) -> None:
+        self.chain, self.dtype = chain, np.dtype(object)
+        self._law = functools.lru_cache(maxsize=4096)(self._cumulative_law)
+
+    def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
+        return self.encode([self.chain.start] * chains, rng)
+
+    def encode(self, points: Any, rng: np.random.Generator) -> np.ndarray:
+        return np.fromiter(checked_states(self.chain, points), object)
+
+    def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> None:
+        rng, draw = borrowed_generator(streams), self.chain.draw or self._choose
+        for c, state in enumerate(states):
+            for i in range(out.shape[1]):
+                for _ in range(thin):
+                    state = draw(state, rng)
+                out[c, i] = state
+            states[c] = state
+
+    def _choose(self, state: Hashable, rng: np.random.Generator) -> Hashable:
+        successors, sums = self._law(state)
+        return successors[bisect.bisect_right(sums, rng.random() * sums[-1], hi=len(sums) - 1)]
+
+    def _cumulative_law(self, state: Hashable) -> tuple[list[Hashable], list[float]]:
+        law = self.chain.step(state)
+        return list(law), list(itertools.accumulate(map(float, law.values())))
+
+
+def _stationary_draws(chain: Chain) -> Walk:
+    labels = label_array(chain.table.states)
+    chain.table.require_numbers()
+    law = FiniteLaw(chain.stationary().values())
+    checked = functools.partial(checked_states, chain)
+    return Independent(lambda size, rng: labels[law.draw(size, rng)], labels.dtype, (), 50, checked)
+
+
+def _listed(points: Any) -> list[Any]:
+    return points.tolist() if isinstance(points, np.ndarray) else list(points)
+
+
+@kernel(_nrt=False)
+def _follow(
+    starts: np.ndarray, slots: np.ndarray, states: np.ndarray, streams: np.ndarray, thin: int, path: np.ndarray
+) -> None:
+    for c in range(len(states)):
+        state, stream = states[c], streams[c]
+        for i in range(path.shape[1]):
+            for _ in range(thin):
+                state = _step(starts, slots, state, word(stream) & _LOW_63)
+            path[c, i] = state
+        states[c] = state
+
+
+@helper(_nrt=False, forceinline=True)
+def _step(starts: np.ndarray, slots: np.ndarray, state: int, bits: int) -> int:
+    """Of the uniform number times the count of slots, the whole part picks a slot, and the rest a side of it."""
+    first = starts[np.uint64(state)]
+    count = starts[np.uint64(state + 1)] - first
+    slot = slots[np.uint64(first + mul_high(bits, 2 * count))]
+    own, alias = np.int64(slot["own"]), np.int64(slot["alias"])
+    return own if mul_low(bits, count) & _LOW_63 < slot["threshold"] else alias
+
+
+@kernel
+def _fill_slots(starts: np.ndarray, targets: np.ndarray, chances: np.ndarray, slots: np.ndarray) -> None:
+    """Vose's construction: each light slot of a row is topped up from a heavy one."""
+    loads, stack = np.empty(len(chances)), np.empty(len(chances), np.int64)
+    for i in range(len(starts) - 1):
+        first, end = starts[i], starts[i + 1]
+        light, heavy = first, end  # two stacks in the row's own span, growing towards each other
+        for k in range(first, end):
+            loads[k] = chances[k] * (end - first)
+            slots[k]["threshold"], slots[k]["own"], slots[k]["alias"] = 0, targets[k], targets[k]
+            if loads[k] < 1:
+                stack[light], light = k, light + 1
+            else:
+                stack[heavy - 1], heavy = k, heavy - 1
+        while light > first and heavy < end:
+            light -= 1
+            k, donor = stack[light], stack[heavy]
+            slots[k]["threshold"], slots[k]["alias"] = int(loads[k] * 2.0**63), targets[donor]
+            loads[donor] = loads[donor] + loads[k] - 1
+            if loads[donor] < 1:
+                stack[light], light, heavy = donor, light + 1, heavy + 1
