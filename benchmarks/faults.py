@@ -145,7 +145,7 @@ def trials():
         return numeric.check_mixing(fiber_walk(fault), tables, table, 300, alpha=alpha, rng=seed)
 
     def check_steps(fault, alpha, seed):
-        return numeric.check_mixing(hit_and_run(), TRIANGLE, corner, 15 if fault else 60, alpha=alpha, rng=seed)
+        return numeric.check_mixing(hit_and_run(), TRIANGLE, corner, 5 if fault else 60, alpha=alpha, rng=seed)
 
     dikin_faults = "no determinant", "no reverse check", "stale determinant", "transposed factor"
     return dict.fromkeys(dikin_faults, invariance(dikin, TRIANGLE)) | {

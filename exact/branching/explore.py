@@ -77,13 +77,15 @@ def label(value: Any) -> Hashable:
 
 def labelled(step: Step, example: Any) -> Step:
     """The step as a function of labels. It is handed each state as an array, list or set if `example` is one."""
+    return (lambda state, rng: step(_like(example, state), rng)) if _is_mutable(example) else step
+
+
+def _like(example: Any, state: Any) -> Any:
     if isinstance(example, np.ndarray):
-        return lambda state, rng: step(
-            np.array(state, dtype=example.dtype if example.dtype.kind in "iu" else None), rng
-        )
+        return np.array(state, dtype=example.dtype if example.dtype.kind in "iu" else None)
     if isinstance(example, list):
-        return lambda state, rng: step(np.array(state).tolist() if np.ndim(example) > 1 else list(state), rng)
-    return (lambda state, rng: step(set(state), rng)) if isinstance(example, set) else step
+        return [_like(example[0], part) for part in state] if example and _is_mutable(example[0]) else list(state)
+    return set(state)
 
 
 @dataclass(frozen=True)

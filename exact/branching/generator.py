@@ -126,6 +126,6 @@ def _weights(p: Any, count: int) -> dict[int, Chance]:
     if len(entries) != count:
         raise ValueError("a and p must have the same size")
     allowed = 2.0**-26 * math.sqrt(max(1.0, *(doubt for _, doubt in entries)))
-    if min(entries)[0] < 0 or abs(sum(value for value, _ in entries) - 1) > allowed:
+    if min(entries)[0] < 0 or abs(math.fsum(value for value, _ in entries) - 1) > allowed:
         raise ValueError("the probabilities p are negative or do not sum to 1")
     return {i: Chance(*entry) for i, entry in enumerate(entries) if entry[0]}

@@ -2,8 +2,8 @@
 
 This is what makes "draw again until valid" a finite problem. Two visits are alike if they belong to one entry into
 the loop, which fixes all that the interpreter holds out of sight, and agree on every value that can still be read:
-the live variables, the callers' variables, and the closures and globals of the functions among them. A `for` loop
-must also be on the same round. State kept as an attribute of a module or a class is not seen.
+the live variables, the callers' variables, and all that is reached from them, through closures, globals, classes and
+modules too. A `for` loop must also be on the same round. Well-known libraries are trusted to keep no such state.
 """
 
 import dis
@@ -20,9 +20,10 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from exact.branching.generator import StandIn
-from exact.branching.path import Halt, Path
+from exact.branching.path import Path
 
 _HERE = os.path.dirname(__file__)
+_LIBRARIES = sys.stdlib_module_names | {"exact", "numeric", "flint", "networkx", "numba", "numpy", "scipy", "sympy"}
 _JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 _ENDS = ("RETURN_", "RAISE_VARARGS", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -93,7 +94,7 @@ class Watcher:
         entry.choices, entry.rounds = choices, entry.rounds + loop.is_for
         if is_new and (digest := _digest(frame, loop)):
             self.state = entry.identity, entry.rounds, digest
-            raise Halt
+            self.path.halt()
 
 
 @functools.lru_cache(maxsize=4096)
@@ -122,7 +123,8 @@ def _live_variables(code: CodeType, instructions: dict[int, dis.Instruction]) ->
     live: dict[int, set[str]] = {offset: set() for offset in instructions}
     changed = True
     while changed:
-        changed, following = False, set()
+        changed = False
+        following: set[str] = set()
         for offset, op in reversed(instructions.items()):
             names = set() if op.opname.startswith(_ENDS) else set(following)
             if op.opcode in _JUMPS:
@@ -166,9 +168,23 @@ class _Recorder(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, FunctionType):
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            is_library = (value.__module__ or "").partition(".")[0] in (*sys.stdlib_module_names, "numpy", "scipy")
-            names = [] if is_library else _globals(value.__code__, value.__globals__)
-            return int, (id(value.__code__),), (cells, names, value.__defaults__, vars(value))
-        if isinstance(value, ModuleType | StandIn) or (isinstance(value, type) and value is not int):
-            return int, (id(value),)
+            names = [] if _is_library(value.__module__) else _globals(value.__code__, value.__globals__)
+            return int, (id(value.__code__),), (cells, names, value.__defaults__, value.__kwdefaults__, vars(value))
+        if isinstance(value, ModuleType):
+            return int, (id(value),), None if _is_library(value.__name__) else _attributes(value)
+        if isinstance(value, type) and value is not int:
+            return int, (id(value),), None if _is_library(value.__module__) else (_attributes(value), value.__bases__)
+        if isinstance(value, property):
+            return int, (id(value),), (value.fget, value.fset)
+        if isinstance(value, StandIn | staticmethod | classmethod | functools._lru_cache_wrapper):
+            return int, (id(value),), (getattr(value, "__wrapped__", None),)
         return NotImplemented
+
+
+def _attributes(owner: Any) -> list[Any]:
+    pairs = vars(owner).items()
+    return [x for name, x in pairs if isinstance(x, FunctionType) or not name.startswith(("__", "_abc_", "@"))]
+
+
+def _is_library(module: str | None) -> bool:
+    return module != "__main__" and (module or "").partition(".")[0] in _LIBRARIES

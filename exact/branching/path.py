@@ -33,6 +33,7 @@ class Path:
         self.script, self.given = script, given
         self.taken: list[tuple[int, int]] = []
         self.error: Exception | None = None
+        self._halted = False
         self._top, self._bottom, self._doubt = 1, 1, 0.0
 
     @property
@@ -65,10 +66,18 @@ class Path:
 
     def fail(self, error: Exception) -> NoReturn:
         """End the run. The error is raised from outside the sampler, where nothing can swallow it."""
-        self.error = self.error or error
+        if not self._halted:
+            self.error = error
+        self.halt()
+
+    def halt(self) -> NoReturn:
+        """End the run here. A sampler that carries on regardless gets no more choices."""
+        self._halted = True
         raise Halt
 
     def _next(self, count: int) -> int:
+        if self._halted:
+            raise Halt
         depth = len(self.taken)
         option, expected = self.script[depth] if depth < len(self.script) else (0, count)
         if expected != count:

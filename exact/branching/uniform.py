@@ -176,5 +176,5 @@ class _Logarithm(Undrawn):
         self._inner = inner
 
     def _below(self, threshold: Fraction, slack: Fraction) -> bool:
-        power, _ = measured(math.exp(max(-800, min(threshold, 700))), "a threshold")
+        power, _ = measured(math.exp(max(Fraction(-800), min(threshold, Fraction(700)))), "a threshold")
         return self._inner._below(power, power * (1 + slack))

@@ -82,7 +82,7 @@ def _numbers(grid: Grid) -> np.ndarray:
 def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | None, np.ndarray]:
     """The column names and the cells. The draws begin at the first row that ends in a state or a number."""
     rows = split_rows(content)
-    last_cells = (next(filter(None, reversed(row.cells))) for row in rows)
+    last_cells = (row.cells[0] and next(filter(None, reversed(row.cells))) for row in rows)
     first = next(
         (i for i, cell in enumerate(last_cells) if cell in states or is_number(cell.strip("()").split(",")[0])), None
     )
@@ -110,7 +110,7 @@ def _state(cells: Sequence[str], states: Container[Hashable]) -> Hashable:
     if len(parts) == 1 and parts[0].startswith("("):
         parts = parts[0].strip("(,)").split(",")
     numbers = [rational(part) if is_number(part) else part for part in parts]
-    parts = [x.numerator if getattr(x, "denominator", 0) == 1 else x for x in numbers]  # type: ignore[union-attr]
+    parts = [x.numerator if getattr(x, "denominator", 0) == 1 else x for x in numbers]
     return parts[0] if len(parts) == 1 else tuple(parts)
 
 

@@ -11,7 +11,7 @@ _EXAMINED = 2000
 
 
 class Digits(NamedTuple):
-    """For each column, the last decimal place that it uses, and its most significant digits."""
+    """For each column, the last decimal place that it uses, and its most significant digits (infinite if unbounded)."""
 
     last_place: np.ndarray
     significant: np.ndarray
@@ -36,9 +36,14 @@ def find_digits(values: np.ndarray) -> Digits | None:
     significant = needed.max(axis=0, initial=0)
     if not 2 <= significant.max(initial=0) <= MOST_DIGITS:
         return None
-    last_place = np.where(needed, leading - needed + 1, np.inf).min(axis=0)
+    places = np.where(needed, leading - needed + 1, np.inf)
+    last_place = places.min(axis=0)
     # A column that hardly varies shows few digits, and is taken to be written as the finest column is.
     plain = (significant < 2) | (values == values[0]).all(axis=0)
+    # Fixed decimals show where numbers of several magnitudes end at one place.
+    fixed = np.where(places == last_place, needed, MOST_DIGITS).min(axis=0) < significant
+    fixed &= np.where(needed == significant, places, -np.inf).max(axis=0) == last_place
+    significant = np.where(fixed, np.inf, significant)
     return Digits(np.where(plain, last_place.min(), last_place), np.where(plain, significant.max(), significant))
 
 

@@ -83,9 +83,10 @@ class _Flows:
                 self.allowed[y] += slack
 
     def surplus(self, x: Hashable, y: Hashable) -> Fraction:
-        """How far the flows between two states differ, beyond what rounding explains."""
-        difference = self.moved.get((x, y), 0) - self.moved.get((y, x), 0)
-        return Fraction(abs(difference) - self.slack.get((x, y), 0) - self.slack.get((y, x), 0))
+        """How far the flow from x to y differs from the flow back, beyond what rounding explains."""
+        if (y, x) not in self.moved:
+            return self.moved[x, y] - self.slack[x, y]
+        return abs(self.moved[x, y] - self.moved[y, x]) - self.slack[x, y] - self.slack[y, x]
 
     def is_reversible(self) -> bool:
         return all(self.surplus(x, y) <= 0 for x, y in self.moved)

@@ -107,14 +107,14 @@ class LineSpace(Space):
         slacks = self.coordinates(points)
         behind, ahead = np.floor(chord_ends(slacks, self.rates))
         count, odd = behind + ahead + 1, behind % 2
-        fractions = np.random.default_rng([OWN_SEED, zlib.crc32(slacks)]).random(behind.shape)
+        fractions = np.random.default_rng([OWN_SEED, zlib.crc32(slacks.tobytes())]).random(behind.shape)
         evens_first = (behind - odd) / 2 + odd * np.ceil(count / 2)
         places = np.vstack([(behind + fractions) / count, (evens_first + fractions) / count])
         alone = (count == 1).all(axis=0)  # such a point tells nothing, and the check must know that
         return (np.where(alone, 0, places), np.where(alone, 1, places)) if alone.any() else (places, places)
 
     def coordinates(self, points: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(self.lattice.slacks(points).T, dtype=float)
+        return self.lattice.slacks(points).T.astype(float, order="C")
 
 
 def _affine(shift: np.ndarray, rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:

@@ -153,7 +153,7 @@ def read_vectors(draws: Any, dimension: int, shape: tuple[int, ...] | None = Non
     return array
 
 
-def require(fine: np.ndarray, points: np.ndarray, fault: str) -> None:
+def require(fine: Any, points: np.ndarray, fault: str) -> None:
     """Raise `Misfit` for the first draw that is not `fine`. Both arrays start with the axes (chains, draws)."""
     if not fine.all():
         chain, draw = np.argwhere(~fine.reshape(points.shape[:2]))[0]

@@ -55,7 +55,7 @@ def _lattice_space(target: Any, for_crossings: bool, draw: Callable[..., Any] | 
         listed = _few(points)
         vectors = Lattice(points)
     if listed:
-        law = dict.fromkeys(listed, Fraction(1, len(listed))) if target is points else target.law()
+        law = target.law() if isinstance(target, WeightedPoints) else dict.fromkeys(listed, Fraction(1, len(listed)))
         return ListedSpace(target, law, vectors)
     if target is points and not for_crossings:
         return LineSpace(points, vectors)

@@ -1,3 +1,4 @@
+import functools
 import itertools
 import math
 import random
@@ -10,6 +11,8 @@ from hypothesis import strategies as st
 
 from exact import InputError, LimitError
 from exact.branching import label, labelled, step_chances, step_law
+
+TRIES = [0]
 
 
 def law(draw):
@@ -175,6 +178,35 @@ def test_loops_that_carry_state():
     assert law(ruin) == {0: F(4, 5), 5: F(1, 5)}
     assert law(parity) == {False: F(2, 3), True: F(1, 3)}
     assert law(derangement) == uniform_on([(1, 2, 0), (2, 0, 1)])
+
+
+def test_state_on_a_class_or_in_a_global_is_seen():
+    class Sampler:
+        tries = 0
+
+        @staticmethod
+        def note():
+            Sampler.tries = min(Sampler.tries + 1, 3)
+            TRIES[0] = (TRIES[0] + 1) % 2
+
+        @property
+        def valid(self):
+            return functools.cache(lambda y: y == 0)
+
+        def __call__(self, _, rng):
+            Sampler.tries = TRIES[0] = 0
+            valid = self.valid
+            while not valid(rng.integers(2)):
+                self.note()
+            return Sampler.tries, TRIES[0]
+
+    assert step_law(Sampler(), 0) == {
+        (0, 0): F(1, 2),
+        (1, 1): F(1, 4),
+        (2, 0): F(1, 8),
+        (3, 1): F(1, 12),
+        (3, 0): F(1, 24),
+    }
 
 
 def test_for_loops_merge_only_what_is_alike(monkeypatch):

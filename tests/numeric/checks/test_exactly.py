@@ -30,7 +30,7 @@ def test_metropolis_is_right_for_any_float_weights(energies):
 
 def test_a_missing_degree_ratio_names_a_state_and_a_pair():
     report = check_exactly(metropolis(WEIGHTS, degree_ratio=False), WEIGHTS)
-    assert (report.status, report.pvalue, report.witness) == ("failed", 0, (4,))
+    assert (report.status, report.pvalue, report.witness) == ("failed", 0, (5,))
     assert "flow from 5 to 4, against the flow back: observed 1/6, expected 1/12" in str(report)
     assert json.loads(report.to_json())["findings"][1]["observed"] == "1/6"
 
