@@ -1,6 +1,7 @@
 """`Fiber`, the non-negative integer solutions of A x = b, and `tables`, the fiber of a table's margins."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,7 +48,13 @@ class Fiber(LatticePoints):
             raise InputError(f"A has {height} rows, but b has {len(self.margins)} entries")
         if not width:
             raise InputError("A has no columns")
-        super().__init__(Polytope(-np.eye(width, dtype=np.int64), [0] * width, (self.matrix, self.margins)))
+        self._vectors, self._sums = None, {}  # as in `LatticePoints`, but the polytope is built on demand
+
+    @cached_property
+    def polytope(self) -> Polytope:  # type: ignore[override]
+        """The real x ≥ 0 with `A @ x == b`. Large tables are counted and sampled without it."""
+        width = self.matrix.shape[1]
+        return Polytope(-np.eye(width, dtype=np.int64), [0] * width, (self.matrix, self.margins))
 
     def __repr__(self) -> str:
         return f"Fiber({len(self.matrix)}×{self.matrix.shape[1]} matrix, b={brief(self.margins)})"

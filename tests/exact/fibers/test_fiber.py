@@ -5,11 +5,13 @@ from fractions import Fraction
 import networkx as nx
 import numpy as np
 import pytest
+from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 import exact
 from exact.fibers.graphs import MoveGraph, _greatest_distance
+from exact.linalg.dense import to_fmpq_mat
 
 MOVES_3_2_7 = [(2, 1, 0, 0, -1), (0, 1, 1, -1, 0), (2, 3, 2, -2, -1)]
 
@@ -122,7 +124,8 @@ def test_example_3_4_6_of_stanley(n):
     fiber = exact.tables([n - 1, 1], [1] * n)
     moves = [np.subtract(x, y) for x, y in itertools.permutations(fiber, 2)]
     for walk in (fiber.simple_walk(moves), fiber.heat_bath_walk(moves)):
-        assert walk.slem() == 1 - Fraction(1, n - 1)
+        matrix = to_fmpq_mat([[walk.probability(x, y) for y in walk.states] for x in walk.states])
+        assert sorted(matrix.charpoly().roots()) == [(1 - fmpq(1, n - 1), n - 1), (1, 1)]
 
 
 def test_a_move_may_not_be_used_twice_in_an_augmenting_path():
@@ -175,6 +178,12 @@ def test_wide_moves(scale):
 )
 def test_counting_tables(rows, columns, count):
     assert exact.tables(rows, columns).count() == count
+
+
+def test_large_tables_need_no_polytope():
+    fiber = exact.tables([1] * 200, [100, 100] + [0] * 98)
+    assert fiber.count() == math.comb(200, 100)
+    assert "polytope" not in vars(fiber)
 
 
 def test_clear_errors(example):
