@@ -1,27 +1,31 @@
-"""What the enlarged polytope keeps of each lattice point's cube, and whether rounding ever leaves a polytope."""
+"""What the enlarged polytope keeps of each lattice point's cube."""
 
 import functools
 import itertools
 import math
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from exact.errors import refuse_past
+from exact.counting import LatticePoints
+from exact.errors import LimitError, refuse_past
 from exact.linalg.dense import product
 from exact.numbers import integer_array
-from exact.polytopes import Polytope
 from exact.progress import progress
 from exact.relaxation.rows import Inequality, Row, cube, normals, region, tightened
 from exact.relaxation.uniform_sum import UniformSum
 
 Cuts = tuple[tuple[tuple[int, ...], Fraction], ...]
-"""The inequalities that cut one cube, written about its centre."""
+"""Inequalities that cut one cube, written about its centre."""
+
+Part = tuple[list[Inequality], tuple[int, ...]]
+"""A region, and the values that the first cutting rows take on it."""
 
 COUNT_STEPS, VOLUME_STEPS, CDF_STEPS = 20_000, 1_000, 50
-"""The steps charged for counting a region's points, for a cut cube's volume, and for one with a single cut."""
+"""The least steps charged for counting a region's points, for a cut cube's volume, and for one with a single cut."""
 
 MOST_LISTED = 4_000_000
 """The most points that are listed at once."""
@@ -41,7 +45,9 @@ class Census:
         self._ends = [row.bound + push for row, push in cutting]
         self._clear = [row.first_cut(push) - 1 for row, push in cutting]  # stands for every value up to it
         self._law = functools.cache(lambda normal: UniformSum(normal, limit=limit))
-        self._joint_volume = functools.cache(self._measure)
+        self._shapes: Counter[tuple[int, ...]] = Counter()
+        self._factors: dict[tuple[int, ...], list[Cuts]] = {}
+        self._to_measure: set[Cuts] = set()
 
     @property
     def is_trivial(self) -> bool:
@@ -50,70 +56,87 @@ class Census:
 
     def volumes(self) -> dict[Fraction, int]:
         """For each kept volume, the number of lattice points whose cube keeps that much."""
-        shapes: Counter[tuple[int, ...]] = Counter()
-        regions: list[tuple[list[Inequality], tuple[int, ...]]] = [(tightened(self._rows), ())]
+        parts: list[Part] = [(tightened(self._rows), ())]
         with progress("Counting the cut cubes") as advance:
-            while regions:
-                regions += self._survey(*regions.pop(), shapes)
+            while parts:
+                parts += self._survey(*parts.pop())
+                advance()
+        measures: dict[Cuts, Fraction] = {}
+        with progress("Measuring the cut cubes", len(self._to_measure)) as advance:
+            for cuts in self._to_measure:
+                measures[cuts] = self._measure(cuts)
                 advance()
         volumes: Counter[Fraction] = Counter()
-        groups = [(self._independent_cuts(values), count) for values, count in shapes.items()]
-        distinct = {cuts for group, _ in groups for cuts in group}
-        self._spend(sum(VOLUME_STEPS if len(cuts) > 1 else CDF_STEPS for cuts in distinct))
-        with progress("Measuring the cut cubes", len(groups)) as advance:
-            for group, count in groups:
-                volumes[math.prod(map(self._joint_volume, group), start=Fraction(1))] += count
-                advance()
+        for values, count in self._shapes.items():
+            volumes[math.prod((measures[cuts] for cuts in self._factors[values]), start=Fraction(1))] += count
         return dict(sorted(volumes.items()))
 
-    def _survey(
-        self, inequalities: list[Inequality], values: tuple[int, ...], shapes: Counter[tuple[int, ...]]
-    ) -> list[tuple[list[Inequality], tuple[int, ...]]]:
-        """Add the region's points, whose first rows have these values, to `shapes`; or give the parts to survey."""
-        self._spend(COUNT_STEPS)
+    def _survey(self, inequalities: list[Inequality], values: tuple[int, ...]) -> list[Part]:
+        """Record the shapes in this part, or give the smaller parts to survey in its place."""
         points = region(inequalities, self._dimension).lattice_points()
-        if not (count := points.count(1000 * self._limit)):
+        if not (count := self._count(points)):
             return []
         if len(values) == len(self._cutting):
-            shapes[values] += count
+            self._record(values, count)
             return []
         row, clear = self._cutting[len(values)], self._clear[len(values)]
-        parts = row.top - clear + 1
-        if count <= min(MOST_LISTED, 5 * COUNT_STEPS * parts):
-            self._spend(count // 5)
-            self._tally(points.array(MOST_LISTED), shapes)
+        splitting = (row.top - clear + 1) * COUNT_STEPS
+        listing = count * (self._dimension + len(self._cutting)) // 100
+        if count <= MOST_LISTED and listing <= 2 * splitting:
+            self._spend(listing)
+            self._tally(points.array(MOST_LISTED))
             return []
-        self._refuse(self._steps + parts * COUNT_STEPS)
+        self._refuse(self._steps + splitting)
         layers = [([*inequalities, (row.normal, v), row.at_least(v)], (*values, v)) for v in range(row.top, clear, -1)]
-        return [*layers, ([*inequalities, (row.normal, clear)], (*values, clear))]
+        return [([*inequalities, (row.normal, clear)], (*values, clear)), *layers]
 
-    def _tally(self, points: np.ndarray, shapes: Counter[tuple[int, ...]]) -> None:
+    def _count(self, points: LatticePoints) -> int:
+        """The count, charged at the first of some growing allowances that suffices."""
+        if self.is_trivial:
+            return points.count(1000 * self._limit)  # counting's own steps are nanoseconds
+        steps = COUNT_STEPS
+        while True:
+            self._spend(steps)
+            try:
+                return points.count(3000 * steps)
+            except LimitError:
+                steps *= 3
+
+    def _tally(self, points: np.ndarray) -> None:
         matrix, clear = normals([row.normal for row in self._cutting], self._dimension).T, integer_array(self._clear)
-        for start in range(0, len(points), 2**16):
-            values = np.maximum(product(points[start : start + 2**16], matrix), clear)
-            cut = (values > clear).any(axis=1)
-            shapes.update(map(tuple, values[cut].tolist()))
-            if not cut.all():
-                shapes[tuple(self._clear)] += int((~cut).sum())
-            self._refuse(self._steps + len(shapes) * CDF_STEPS)
+        ranges = (row.top - least + 1 for row, least in zip(self._cutting[:-1], self._clear))
+        places = integer_array(list(itertools.accumulate(ranges, operator.mul, initial=1)))[:, None]
+        for start in range(0, len(points), 2**14):
+            values = np.maximum(product(points[start : start + 2**14], matrix), clear)
+            _, first, counts = np.unique(product(values - clear, places), return_index=True, return_counts=True)
+            for shape, count in zip(values[first].tolist(), counts.tolist()):
+                self._record(tuple(shape), count)
+
+    def _record(self, values: tuple[int, ...], count: int) -> None:
+        """Add points of one shape. Its volume is paid for now, so that a refusal comes early."""
+        if values not in self._factors:
+            self._factors[values] = self._independent_cuts(values)
+            self._spend(CDF_STEPS)
+            for cuts in set(self._factors[values]) - self._to_measure:
+                self._to_measure.add(cuts)
+                size = len(_axes(cuts))
+                self._spend(VOLUME_STEPS + 5 * size * 2**size if len(cuts) > 1 else CDF_STEPS)
+        self._shapes[values] += count
 
     def _independent_cuts(self, values: Sequence[int]) -> list[Cuts]:
         """The cuts of a cube in groups that share no coordinate, whose volumes therefore multiply."""
-        groups: list[tuple[set[int], Cuts]] = []
+        groups: list[Cuts] = []
         for row, end, clear, value in zip(self._cutting, self._ends, self._clear, values):
             if value > clear:
-                axes = {j for j, x in enumerate(row.normal) if x}
-                joined = [group for group in groups if group[0] & axes]
-                groups = [group for group in groups if not group[0] & axes]
-                cuts = (*(cut for _, cuts in joined for cut in cuts), (row.normal, end - value))
-                groups.append((axes.union(*(others for others, _ in joined)), cuts))
-        return [cuts for _, cuts in groups]
+                joined = [cuts for cuts in groups if any(row.normal[j] for j in _axes(cuts))]
+                groups = [cuts for cuts in groups if cuts not in joined]
+                groups.append((*itertools.chain(*joined), (row.normal, end - value)))
+        return groups
 
     def _measure(self, cuts: Cuts) -> Fraction:
         if len(cuts) == 1:
             return self._law(cuts[0][0]).cdf(cuts[0][1])
-        axes = [j for j in range(self._dimension) if any(normal[j] for normal, _ in cuts)]
-        self._spend(2 ** len(axes) * len(axes))
+        axes = _axes(cuts)
         inequalities = [([normal[j] for j in axes], room) for normal, room in cuts]
         return region([*inequalities, *cube([0] * len(axes))], len(axes)).volume()
 
@@ -125,25 +148,6 @@ class Census:
         refuse_past(self._limit, steps, "measuring every cut cube takes over {} steps")
 
 
-def is_neat(rows: Sequence[Row], polytope: Polytope, limit: int) -> bool:
-    """Whether no lattice point outside the polytope has a cube that reaches into its interior.
-
-    Such a point breaks a facet's inequality, and breaks none by the radius of a cube or more. So those are tried.
-    """
-    dimension = polytope.dimension
-    rows = [row for row in rows if row.radius]
-    farthest = [math.ceil(row.bound + row.radius) - 1 for row in rows]
-    if all(far == row.top for row, far in zip(rows, farthest)):
-        return True
-    halo = [(row.normal, far) for row, far in zip(rows, farthest)]
-    inside = [(row.normal, row.bound) for row in rows]
-    facets = [Row.of(polytope.A[i], polytope.b[i]) for i in polytope.facet_rows()]
-    candidates = [iter(region([*halo, row.at_least(row.top + 1)], dimension).lattice_points()) for row in facets]
-    in_turn = (point for batch in itertools.zip_longest(*candidates) for point in batch if point is not None)
-    with progress("Trying the points outside") as advance:
-        for tried, point in enumerate(in_turn):
-            refuse_past(limit, tried * VOLUME_STEPS, "deciding whether the polytope is neat takes over {} steps")
-            if region(inside + cube(point), dimension).dimension == dimension:
-                return False
-            advance()
-    return True
+def _axes(cuts: Cuts) -> list[int]:
+    """The coordinates that the cuts involve."""
+    return [j for j, column in enumerate(zip(*(normal for normal, _ in cuts))) if any(column)]

@@ -16,9 +16,11 @@ from exact.errors import InputError
 from exact.linalg.dense import product
 from exact.numbers import integer, integer_array, integer_matrix
 from exact.polytopes import Polytope
+from exact.polytopes.polytope import MAX_PIECES
 from exact.relaxation.crowding import crowding
-from exact.relaxation.cubes import Census, is_neat
+from exact.relaxation.cubes import Census
 from exact.relaxation.frames import NO_POINT, Frame, choose_frame, widths
+from exact.relaxation.neatness import is_neat
 from exact.relaxation.pushes import Push, read_eps
 from exact.relaxation.rows import Row, normals
 from exact.relaxation.uniform_sum import LIMIT, is_symbolic
@@ -133,7 +135,9 @@ class Relaxation:
 
     def acceptance_rate(self) -> Fraction:
         """The probability that a uniform point of `polytope` rounds to a lattice point of P."""
-        return self._kept_volume() / self.polytope.volume() if self.dimension else Fraction(1)
+        if self.dimension == 0:
+            return Fraction(1)
+        return self._kept_volume() / self.polytope.volume(limit=MAX_PIECES * self.limit // LIMIT + 1)
 
     def expected_trials(self) -> Fraction:
         """The expected number of uniform points of `polytope` drawn for one lattice point."""
@@ -211,7 +215,7 @@ class Relaxation:
         centre = tuple(round(y) for y in self.original.interior_point()) if self.dimension else ()
         if self.accepts(normals([centre], self.dimension))[0]:
             return centre
-        if (point := self.original.lattice_points().some_point()) is None:
+        if (point := self.original.lattice_points().some_point(1000 * self.limit)) is None:
             raise InputError(NO_POINT)
         return point
 

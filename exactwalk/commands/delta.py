@@ -1,5 +1,6 @@
 """`exactwalk delta`: how far to push each facet so that rounding is fair, and what that guarantees."""
 
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -68,6 +69,7 @@ def delta(
         _print_relaxation(relaxation)
         for name, value in facts:
             print_facts({f"{name:18}": _shown(value)})
+            sys.stdout.flush()
 
 
 def _read_eps(eps: str) -> Any:
@@ -94,12 +96,13 @@ def _attempt(question: Callable[[], Any]) -> Any:
 
 def _guarantees(relaxation: "exact.Relaxation") -> Iterator[tuple[str, Any]]:
     """Each guarantee, or the `LimitError` that stopped it. They come one by one, as some take long."""
-    yield "least cube volume", _attempt(relaxation.least_cube_volume)
-    yield "bias", _attempt(relaxation.bias)
-    yield "trials bound", _attempt(relaxation.trials_bound)
-    yield "product bound", _attempt(relaxation.product_bound)
+    yield "least cube volume", (least := _attempt(relaxation.least_cube_volume))
+    measured = not isinstance(least, exact.LimitError)  # the bias and the rate need the same cubes
+    yield "bias", relaxation.bias() if measured else least
+    yield "trials bound", relaxation.trials_bound()
+    yield "product bound", relaxation.product_bound()
     yield "neat", _attempt(relaxation.is_neat)
-    yield "acceptance rate", (rate := _attempt(relaxation.acceptance_rate))
+    yield "acceptance rate", (rate := _attempt(relaxation.acceptance_rate) if measured else least)
     yield "expected trials", rate if isinstance(rate, exact.LimitError) else 1 / rate
 
 
