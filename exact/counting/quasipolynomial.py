@@ -1,5 +1,6 @@
 """The Ehrhart quasi-polynomial: the number of integer points in t·P, as a function of t."""
 
+import contextlib
 import itertools
 import math
 from collections.abc import Callable
@@ -11,13 +12,16 @@ import numpy as np
 from flint import fmpq, fmpq_poly, fmpz
 
 from exact.counting.region import STEP_LIMIT, Region
+from exact.counting.simplices import Simplices
 from exact.display import brief, text
-from exact.errors import InputError, NotUniqueError, refuse_past
+from exact.errors import InputError, LimitError, NotUniqueError, refuse_past
 from exact.linalg.lattices import integer_kernel
 from exact.numbers import fraction, integer
 from exact.polytopes import Polytope
+from exact.polytopes.charts import Flat, null_rows
 
 _LISTED_RESIDUES = 10**4
+_FEW_SIMPLICES = 200_000
 
 
 def ehrhart(polytope: Polytope, limit: int = STEP_LIMIT) -> "QuasiPolynomial":
@@ -32,6 +36,10 @@ def ehrhart(polytope: Polytope, limit: int = STEP_LIMIT) -> "QuasiPolynomial":
     polytope.require_bounded()
     if polytope.is_empty:
         return QuasiPolynomial(-1, 1, lambda dilations: [0] * len(dilations))
+    if polytope.generators is not None and polytope.generators[:, 0].max() > 1:
+        polytope = Polytope.from_points(polytope.vertices())  # other points must not add to the denominator
+    if simplices := _small_lattice_simplices(polytope, limit):
+        return QuasiPolynomial(polytope.dimension, 1, simplices.dilation_counts)
     # Only the multiples of `first` have an integer point in their affine hull.
     first = _first_dilation(polytope)
     if first > 1:
@@ -126,6 +134,18 @@ class QuasiPolynomial:
                 values = [y - x for x, y in itertools.pairwise(values)]
             self._known[residue] = polynomial
         return self._known[residue]
+
+
+def _small_lattice_simplices(polytope: Polytope, limit: int) -> Simplices | None:
+    """For a hull of lattice points, a triangulation that gives the h*-vector cheaply. Its facets are never needed."""
+    points = polytope.generators
+    if points is not None and polytope.dimension > 0 and points[:, 0].max() == 1:
+        flat = Flat.solving(null_rows(points))
+        assert flat is not None
+        with contextlib.suppress(LimitError):
+            simplices = Simplices(polytope, flat.lower_rows, _FEW_SIMPLICES)
+            return simplices if simplices.steps <= limit else None
+    return None
 
 
 def _first_dilation(polytope: Polytope) -> int:

@@ -12,8 +12,9 @@ from exact.counting.bounds import extents, float_rows, fresh_bases, setup_steps
 from exact.counting.chart import rounded_down
 from exact.counting.frames import choose_frame, inverse
 from exact.counting.layers import Layers
-from exact.counting.planning import ConeSearch
+from exact.counting.planning import ConeSearch, Source
 from exact.counting.scanning import WIDEST, Scanner, lengths, points_at
+from exact.counting.simplices import Simplices
 from exact.counting.slicing import Slices
 from exact.display import brief
 from exact.errors import LimitError
@@ -32,16 +33,11 @@ _BLOCK = 2**13
 
 
 class Region:
-    """The integer z with A z ≤ b. No row is zero, and `inside`, a point near the origin, meets every row strictly.
+    """The integer z with A z ≤ b. No row is zero, and `inside`, a point near the origin, meets every row strictly."""
 
-    `points` are rows (t, t·z) with the same convex hull, where the polytope was made from points.
-    """
-
-    def __init__(
-        self, A: np.ndarray, b: np.ndarray, inside: Sequence[Fraction], points: np.ndarray | None = None
-    ) -> None:
+    def __init__(self, A: np.ndarray, b: np.ndarray, inside: Sequence[Fraction], source: Source | None = None) -> None:
         self.A, self.b, self.inside, self.dimension = A, b, inside, len(inside)
-        self._search = ConeSearch(A, b, inside, points)
+        self._search = ConeSearch(A, b, inside, source)
         self._count: int | None = None
 
     @staticmethod
@@ -54,10 +50,8 @@ class Region:
         images = product(chart.A, frame.T)
 
         A, b = integer_array(images[:, 1:]), integer_array(object_array(chart.b) - images[:, 0])
-        if polytope.generators is None:
-            return Region(A, b, inside), frame
-        homogeneous = np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1)
-        return Region(A, b, inside, product(chart.lower_rows(polytope.generators), inverse(homogeneous))), frame
+        to_frame = inverse(np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1))
+        return Region(A, b, inside, (polytope, lambda rows: product(chart.lower_rows(rows), to_frame))), frame
 
     def count(self, limit: int) -> int:
         """The number of points."""
@@ -77,22 +71,26 @@ class Region:
         bound = self._most_points(1) * max(1, *high, *(-x for x in low)) ** degree
         passes = math.comb(d + degree, d) * (bound.bit_length() // 61 + 1)
         direct = self._direct_steps * (1 + 3 * degree)
+        if direct > min(_QUICK, limit):
+            budget = min(direct, limit, 1e300) / passes
+            if degree == 0 and (counter := self._search.counter(budget)):
+                return np.array([counter.dilation_counts(range(1, 2), bound)], object)
+            if cones := self._search.cones(budget):
+                return cones.power_sums(degree, bound)
         if direct > limit:
-            return self._cones(limit, passes, direct).power_sums(degree, bound)
-        if direct > _QUICK and (cones := self._search.within(direct / passes)):
-            return cones.power_sums(degree, bound)
+            raise _too_much(limit, direct, self._search.least_steps * passes)
         return self._direct.power_sums(degree)
 
     def denominator(self, limit: int) -> int:
         """The least t for which t times every vertex is an integer point."""
-        return math.lcm(*(factor._cones(limit, 1).denominator for factor in self._factors))
+        return math.lcm(*(factor._counter(limit, 1).denominator for factor in self._factors))
 
     def dilation_counts(self, dilations: range, limit: int) -> list[int]:
         """The number of points in each multiple of the region. The step must be a multiple of the denominator."""
         counts = [1] * len(dilations)
         for factor in self._factors:
             bound = factor._most_points(dilations[-1])
-            found = factor._cones(limit, bound.bit_length() // 61 + 1).dilation_counts(dilations, bound)
+            found = factor._counter(limit, bound.bit_length() // 61 + 1).dilation_counts(dilations, bound)
             counts = [x * y for x, y in zip(counts, found)]
         return counts
 
@@ -126,13 +124,13 @@ class Region:
         count = self.count(limit)
         bits, direct = count.bit_length(), self._direct_steps / 4
         passes = (len(ranks) + 10) * (bits // 61 + 1) * min(1 + bits / self.dimension, 10)
-        budget, steps = min(direct, limit) / passes, math.inf
-        if direct > min(_QUICK, limit) and self._search.within(budget) and self._slices:
+        budget, steps = min(direct, limit, 1e300) / passes, math.inf
+        if direct > min(_QUICK, limit) and self._search.cones(budget) and self._slices:
             if self._slices.steps <= budget:
                 return self._slices.unrank(ranks, count)
             steps = self._slices.steps * passes
         if direct > limit:
-            raise _too_much(min(direct, steps), limit)
+            raise _too_much(limit, direct, steps)
         return self._direct.unrank(ranks)
 
     def some_point(self, limit: int) -> np.ndarray | None:
@@ -224,15 +222,14 @@ class Region:
     def _slices(self) -> Slices | None:
         return Slices.whole(*self._system)
 
-    def _cones(self, limit: int, passes: float, otherwise: float = math.inf) -> ConeSum:
-        """The cones, if so many passes over them are within the limit. `otherwise` is another method's cost."""
-        if cones := self._search.within(min(limit, 10**300) / passes):
-            return cones
-        steps = self._search.least_steps * passes
-        raise _too_much(min(otherwise, steps if steps > limit else math.inf), limit)
+    def _counter(self, limit: int, passes: int) -> ConeSum | Simplices:
+        if counter := self._search.counter(min(limit, 1e300) / passes):
+            return counter
+        raise _too_much(limit, self._search.least_steps * passes)
 
 
-def _too_much(steps: float, limit: int) -> LimitError:
+def _too_much(limit: int, *estimates: float) -> LimitError:
+    steps = min((x for x in estimates if x > limit), default=math.inf)
     if steps == math.inf:
         return LimitError(
             f"the polytope has too many vertex cones for memory, or for the `limit` of {brief(limit)} steps"

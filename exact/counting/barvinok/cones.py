@@ -42,13 +42,7 @@ class Cones(NamedTuple):
 
     def steps(self) -> np.ndarray:
         """An estimate of each cone's work, in nanoseconds."""
-        logs, splits, d = _logs(self.indices), np.zeros(len(self.indices)), self.lattices.shape[1]
-        # A dual cone can stop only where the primes have roots of unity of its order, which gets rarer with size.
-        enough = math.log2(min(largest_leaf(d), 200 if self.dual else math.inf))
-        while (is_large := logs > enough).any():  # a split turns index D into d of about D^(1 - 1/d)/4
-            logs, splits = np.where(is_large, logs * (1 - 1 / d) - 2, logs), splits + is_large
-        leaves = np.exp(np.minimum(splits * math.log(d), 500))
-        return leaves * (300 + 3 * d * d + (splits > 0) * 150 * d + np.exp2(logs) * (4 + (8 if self.dual else 3) * d))
+        return cone_steps(self.indices, self.lattices.shape[1], self.dual)
 
     def corners(self, dilation: int) -> np.ndarray:
         """The least integers x in the cones at a multiple of the apexes."""
@@ -72,6 +66,25 @@ def largest_leaf(d: int) -> int:
     return min(60 * d * d, 4000)
 
 
+def cone_steps(indices: np.ndarray, d: int, dual: bool) -> np.ndarray:
+    """An estimate of the work for a cone of each index, in nanoseconds."""
+    logs, splits = _logs(indices), np.zeros(len(indices))
+    # A dual cone can stop only where the primes have roots of unity of its order, which gets rarer with size.
+    enough = math.log2(min(largest_leaf(d), 200 if dual else math.inf))
+    while (is_large := logs > enough).any():  # a split turns index D into d of about D^(1 - 1/d)/4
+        logs, splits = np.where(is_large, logs * (1 - 1 / d) - 2, logs), splits + is_large
+    leaves = np.exp(np.minimum(splits * math.log(d), 500))
+    return leaves * (300 + 3 * d * d + (splits > 0) * 150 * d + np.exp2(logs) * (4 + (8 if dual else 3) * d))
+
+
+def open_walls(vectors: np.ndarray, lattices: np.ndarray) -> np.ndarray:
+    """For each cone, the walls that its vector lies beyond when moved by (ε, ε², ...)."""
+    sides = times(vectors[:, :, None], lattices).sum(axis=1)
+    for r in range(lattices.shape[1]):
+        sides = np.where(sides == 0, lattices[:, r], sides)
+    return sides < 0
+
+
 def at_bases(A: np.ndarray, sides: np.ndarray, bases: np.ndarray, owners: np.ndarray) -> list[Cones]:
     """The cones that rows `bases[c]` of A y ≤ sides[owners[c]] cut out, each primal or dual as is cheaper."""
     n, d = bases.shape
@@ -93,8 +106,8 @@ def at_bases(A: np.ndarray, sides: np.ndarray, bases: np.ndarray, owners: np.nda
 def at_corners(points: np.ndarray, simplices: np.ndarray, inside: np.ndarray, corners: np.ndarray) -> list[Cones]:
     """The primal cones of a triangulation; number k is at vertex k mod (d+1) of simplex k div (d+1).
 
-    `points` and `inside` are rows (t, t·y). A wall is open if `inside`, moved by (ε, ε², ...), lies beyond it, so
-    each lattice point is in one simplex.
+    `points` and `inside` are rows (t, t·y). A wall is open if `inside` lies beyond it, so each lattice point is in
+    one simplex.
     """
     n, d = len(corners), points.shape[1] - 1
     turned = simplices[corners[:, None] // (d + 1), (corners[:, None] + np.arange(d + 1)) % (d + 1)]
@@ -106,13 +119,12 @@ def at_corners(points: np.ndarray, simplices: np.ndarray, inside: np.ndarray, co
         rays, np.arange(n * d, dtype=np.int32).reshape(n, d), steps=20 * n * d**3
     )
     indices, lattices = integer_array(indices), integer_array(lattices)
-    tip, inward = (
-        times(x.transpose(0, 2, 1), lattices).sum(axis=1) for x in (tips[:, :, 1:], _towards(tips, inside[None, None]))
+    tip, is_open = (
+        times(tips[:, 0, 1:, None], lattices).sum(axis=1),
+        open_walls(_towards(tips[:, 0], inside[None]), lattices),
     )
-    for r in range(d):
-        inward = np.where(inward == 0, lattices[:, r], inward)
     owners, edges, scales = np.zeros(n, np.int64), rays[rows].transpose(0, 2, 1), tips[:, 0, :1].repeat(d, axis=1)
-    return [Cones(False, owners, owners + 1, indices, lattices, edges, tip, scales, inward < 0)]
+    return [Cones(False, owners, owners + 1, indices, lattices, edges, tip, scales, is_open)]
 
 
 def in_batches(cones: Cones) -> Iterator[Cones]:

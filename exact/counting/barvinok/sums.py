@@ -42,7 +42,9 @@ class ConeSum:
     @staticmethod
     def of_simplices(points: np.ndarray, simplices: np.ndarray, inside: np.ndarray) -> "ConeSum":
         """A triangulated polytope. `points` and the interior point `inside` are rows (t, t·y)."""
-        return ConeSum(len(inside) - 1, simplices.size, lambda k: at_corners(points, simplices, inside, k))
+        total = ConeSum(len(inside) - 1, simplices.size, lambda k: at_corners(points, simplices, inside, k))
+        total.denominator = math.lcm(*set(points[np.unique(simplices), 0].tolist()))
+        return total
 
     @cached_property
     def steps(self) -> float:
@@ -76,8 +78,8 @@ class ConeSum:
 
     def dilation_counts(self, dilations: range, bound: int) -> list[int]:
         """The count, at most `bound`, for each multiple of the polytope. `denominator` must divide the step."""
-        primes, residues = fields.primes_past(2 * bound), []
-        for p, series in zip(primes, self._series(primes, [()], 0, dilations.start, dilations.step)[:, 0, 0]):
+        primes, residues, stride = fields.primes_past(2 * bound), [], dilations.step if dilations[1:] else 0
+        for p, series in zip(primes, self._series(primes, [()], 0, dilations.start, stride)[:, 0, 0]):
             # A lattice shift s·v multiplies a cone's series by exp(τ s λ·v), so the count is a polynomial in s.
             terms = [x * pow(math.factorial(k), -1, p) % p for k, x in enumerate(series[::-1])]
             residues.append([sum(x * s**k for k, x in enumerate(terms)) for s in range(len(dilations))])
