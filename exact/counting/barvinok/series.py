@@ -17,61 +17,21 @@ class Scratch(NamedTuple):
     """Room for one cone's series."""
 
     group: np.ndarray  # a column for each element of the cone's finite group
-    generator: np.ndarray
     powers: np.ndarray  # row n has the rates to the power n + 1
     inverses: np.ndarray  # of the rates
     slopes: np.ndarray
     series: np.ndarray
     sums: np.ndarray
-    high: np.ndarray
-    low: np.ndarray
+    first: np.ndarray  # two numbers for each element
+    second: np.ndarray
 
 
 @helper
 def scratch(d: int, terms: int, largest_index: int) -> Scratch:
     """Allocate for cones of dimension d."""
-    vectors, lines, halves = (
-        np.empty((2, d), np.int64),
-        np.empty((3, terms), np.int64),
-        np.empty((2, largest_index), np.int64),
-    )
+    lines, pair = np.empty((3, terms), np.int64), np.empty((2, largest_index), np.int64)
     group, powers = np.empty((d, largest_index), np.int64), np.empty((terms, d), np.int64)
-    return Scratch(group, vectors[0], powers, vectors[1], lines[0], lines[1], lines[2], halves[0], halves[1])
-
-
-@helper(_nrt=False, error_model="numpy")
-def list_group(lattice: np.ndarray, index: int, group: np.ndarray, generator: np.ndarray) -> None:
-    """List the `index` residues of the row lattice modulo `index`. An echelon form is made in place on the way."""
-    d, size = len(lattice), 1
-    for j in range(d):
-        group[j, 0] = 0
-    for column in range(d):
-        if size == index:
-            return
-        for j in range(d):
-            generator[j] = 0
-        pivot = index
-        for r in range(d):
-            if pivot == 1 and size == 1:  # the group is cyclic
-                break
-            entry = lattice[r, column] % index
-            if entry:
-                divisor, u, v = _extended_gcd(pivot, entry)
-                keep, take = pivot // divisor, entry // divisor
-                for j in range(column, d):
-                    x, y = generator[j], lattice[r, j] % index
-                    generator[j], lattice[r, j] = (u * x + v * y) % index, keep * y - take * x
-                pivot = divisor
-        whole = size * (index // pivot)
-        for j in range(d):
-            filled, step = size, generator[j]
-            while filled < whole:  # each pass doubles the multiples of the generator
-                source, target = group[j, : min(filled, whole - filled)], group[j, filled:]
-                for e in range(len(source)):
-                    x = source[e] + step
-                    target[e] = x - index if x >= index else x
-                filled, step = 2 * filled, 2 * step - index if 2 * step >= index else 2 * step
-        size = whole
+    return Scratch(group, powers, np.empty(d, np.int64), lines[0], lines[1], lines[2], pair[0], pair[1])
 
 
 @helper(_nrt=False, error_model="numpy")
@@ -87,7 +47,7 @@ def add_primal(
 ) -> bool:
     """Add the sum over the cone's parallelepiped, divided by 1 - exp(τ λ·edge) for each edge. False if λ·edge = 0."""
     m, d, terms = field.modulus, len(rates), len(laurent)
-    high, low, scale = s.high[:index], s.low[:index], to_mont(index, m)
+    high, low, scale = s.first[:index], s.second[:index], to_mont(index, m)
     for e in range(index):
         high[e] = low[e] = 0
     for i in range(d):  # small x times half a word cannot overflow, so the reduction waits for the whole sum
@@ -99,16 +59,15 @@ def add_primal(
             high[e] += x * (top & 0x7FFFFFFF)
             low[e] += x * bottom
         rates[i] = mont_mul(rates[i], scale, m)
-    half_word = to_mont(1 << 31, m)
+    half_word, exponents, powers = to_mont(1 << 31, m), high, low
     for e in range(index):
-        high[e] = mod_add(mont_mul(high[e], half_word, m), low[e], m)
-        low[e] = m.one
+        exponents[e], powers[e] = mod_add(mont_mul(high[e], half_word, m), low[e], m), m.one
     s.sums[0], factor = scale, m.one
     for n in range(1, terms):
         total = 0
         for e in range(index):
-            low[e] = mont_mul(low[e], high[e], m)
-            total = mod_add(total, low[e], m)
+            powers[e] = mont_mul(powers[e], exponents[e], m)
+            total = mod_add(total, powers[e], m)
         factor = mont_mul(factor, field.reciprocals[n], m)
         s.sums[n] = mont_mul(total, factor, m)
     weight = mont_mul(_prepare(rates, s, m), to_mont(-sign if d % 2 else sign, m), m)
@@ -137,7 +96,7 @@ def add_dual(
     if _prepare(rates, s, m) == 0:
         return False
     share = mont_mul(to_mont(sign, m), roots[start, VALUE], m)
-    phases, weights = s.high[:index], s.low[:index]
+    phases, weights = s.first[:index], s.second[:index]
     for e in range(index):
         phases[e], weights[e] = 0, share
     for i in range(d):
@@ -187,12 +146,3 @@ def _exponential(terms: int, start: int, element: int, offset: int, field: Field
             if s.slopes[k]:
                 total = mod_add(total, mont_mul(s.slopes[k], s.series[n - k], m), m)
         s.series[n + 1] = mont_mul(total, field.reciprocals[n + 1], m)
-
-
-@helper(error_model="numpy")
-def _extended_gcd(a: int, b: int) -> tuple[int, int, int]:
-    u, v, next_u, next_v = 1, 0, 0, 1
-    while b:
-        q = a // b
-        a, b, u, next_u, v, next_v = b, a - q * b, next_u, u - q * next_u, next_v, v - q * next_v
-    return a, u, v

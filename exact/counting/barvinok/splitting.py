@@ -10,7 +10,8 @@ import math
 import numpy as np
 
 from exact.counting.barvinok.fields import Field
-from exact.counting.barvinok.series import add_dual, add_primal, list_group, scratch
+from exact.counting.barvinok.groups import find_generators, list_elements
+from exact.counting.barvinok.series import add_dual, add_primal, scratch
 from exact.jit import add, helper, kernel, mul, sub
 from exact.linalg.modular import Modulus, mod_add, mod_sub, mont_inverse, mont_mul, to_mont
 
@@ -124,6 +125,7 @@ def sum_cones(
         np.empty(d, np.int64),
     )
     orthogonal, norms, s = np.empty((d, d)), np.empty(d), scratch(d, terms, stop)
+    generators, orders = np.empty((d, d), np.int64), np.empty(d, np.int64)
     for c in range(len(signs)):
         heads[0, 0], heads[0, 1] = signs[c], indices[c]
         offset, stride, scale = 0, 0, to_mont(_reciprocal(indices[c], m), m)
@@ -142,7 +144,8 @@ def sum_cones(
             top -= 1
             sign, index = heads[top, 0], heads[top, 1]
             if index <= stop and (not dual or field.starts[index] >= 0):
-                list_group(lattice[top], index, s.group, s.generator)
+                found = find_generators(lattice[top], index, generators, orders)
+                list_elements(generators, orders[:found], index, s.group)
                 if dual:
                     generic = add_dual(laurent, sign, index, corner[top], rates[top], offset, field, s)
                 else:

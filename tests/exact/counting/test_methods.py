@@ -15,8 +15,9 @@ from exact.counting.barvinok import ConeSum, cones, fields
 from exact.counting.layers import Layers
 from exact.counting.region import Region
 from exact.counting.scanning import Scanner
+from exact.counting.simplices import Simplices
 from exact.counting.slicing import Slices
-from exact.numbers import integer_array, primitive
+from exact.numbers import integer_array
 from exact.polytopes.pivoting import feasible_bases
 
 RADIUS = 3
@@ -52,11 +53,7 @@ def by_bases(A, b):
 
 def by_simplices(A, b):
     polytope = Polytope(A, b)
-    if polytope.is_flat:
-        return None
-    triangulation = polytope.triangulation()
-    rows = integer_array([primitive([1, *point]) for point in [*triangulation.points, polytope.interior_point()]])
-    return ConeSum.of_simplices(rows[:-1], triangulation.simplices, rows[-1])
+    return None if polytope.is_flat else Simplices(polytope, lambda rows: rows, 1000).cones
 
 
 @pytest.mark.parametrize("method", [Scanner, Layers])
@@ -82,6 +79,15 @@ def test_cones(method, narrow, system):
         assume(total)
         assert total.power_sums(2, 10**5).tolist() == power_sums(brute_force(*system))
         assert total.dilation_counts(range(2, 3, total.denominator), 10**5) == [len(brute_force(*system, 2))]
+
+
+@pytest.mark.parametrize("scales", [(1, 1, 1, 1), (2, 6, 1, 3), (24, 2, 30, 1)], ids=["cyclic", "mixed", "large"])
+@given(st.lists(st.tuples(*[st.integers(-4, 4)] * 4), min_size=5, max_size=8, unique=True))
+def test_heights_in_parallelepipeds_against_cones(scales, points):
+    polytope = Polytope.from_points(np.array(points) * scales)
+    assume(not polytope.is_flat)
+    simplices, dilations = Simplices(polytope, lambda rows: rows, 1000), range(5)
+    assert simplices.dilation_counts(dilations) == simplices.cones.dilation_counts(dilations, 10**15)
 
 
 @given(systems())
