@@ -125,7 +125,8 @@ def _exact_starts() -> Iterator[None]:
     except Misfit as misfit:
         raise InputError(f"the exact starts are not points of the target: {misfit.summary}") from None
     except LimitError as error:
+        cause = str(error.__context__ or error).partition(";")[0]
         raise LimitError(
             "check_invariance starts from exact draws, and this target is too large for them: pass your own as "
-            f"`draw`, or use check_mixing or check_trace ({error})"
+            f"`draw`, or use check_mixing or check_trace ({cause})"
         ) from None

@@ -109,6 +109,7 @@ class LineSpace(Space):
         count, odd = behind + ahead + 1, behind % 2
         fractions = np.random.default_rng([OWN_SEED, zlib.crc32(slacks.tobytes())]).random(behind.shape)
         evens_first = (behind - odd) / 2 + odd * np.ceil(count / 2)
+        evens_first = np.where(count < 2**40, evens_first, behind)  # floats lose the parity on longer lines
         places = np.vstack([(behind + fractions) / count, (evens_first + fractions) / count])
         alone = (count == 1).all(axis=0)  # such a point tells nothing, and the check must know that
         return (np.where(alone, 0, places), np.where(alone, 1, places)) if alone.any() else (places, places)

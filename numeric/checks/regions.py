@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exact.branching import label
 from exact.display import brief
+from exact.numbers import rational
 from numeric.checks.report import Report
 from numeric.walks.sampling import sample
 
@@ -133,7 +135,9 @@ def read_vectors(draws: Any, dimension: int, shape: tuple[int, ...] | None = Non
     """Finite vectors as an array (chains, draws, dimension). A table of this `shape` is flattened row by row."""
     try:
         array = np.asarray(draws)
-        if array.dtype == object and not all(isinstance(x, int) for x in array.flat):
+        if array.dtype.kind == "U":
+            array = np.vectorize(rational, [float])(array)
+        elif array.dtype == object and not all(isinstance(x, int) for x in array.flat):
             array = array.astype(float)
     except (TypeError, ValueError):
         raise Misfit("wrong shape: the draws do not form one array of numbers") from None
@@ -157,8 +161,7 @@ def require(fine: Any, points: np.ndarray, fault: str) -> None:
     """Raise `Misfit` for the first draw that is not `fine`. Both arrays start with the axes (chains, draws)."""
     if not fine.all():
         chain, draw = np.argwhere(~fine.reshape(points.shape[:2]))[0]
-        point = points[chain, draw]
-        point = tuple(point.tolist()) if isinstance(point, np.ndarray) else point
+        point = label(points[chain, draw])
         place = f"draw {draw}" + f" of chain {chain}" * (len(points) > 1)
         others = fine.size - np.count_nonzero(fine) - 1
         more = f"; {others:,} more of the {fine.size:,} draws are at fault" if others else ""

@@ -13,7 +13,7 @@ from exact.errors import InputError, LimitError
 from exact.numbers import common_denominator, rational
 from numeric.checks.polytopes import PolytopeSpace
 from numeric.checks.regions import Space
-from numeric.checks.states import ListedSpace, SampledSpace
+from numeric.checks.states import ListedSpace, SampledSpace, Vectors
 
 LISTED = 30_000
 """The most lattice points whose law is worked out point by point."""
@@ -34,7 +34,7 @@ def space_of(target: Any, for_crossings: bool = False, draw: Callable[..., Any] 
         try:
             return ListedSpace(target, target.stationary())
         except LimitError:
-            return SampledSpace(target, draw=draw)
+            return _sampled(target, None, draw)
     return _lattice_space(target, for_crossings, draw)
 
 
@@ -59,7 +59,15 @@ def _lattice_space(target: Any, for_crossings: bool, draw: Callable[..., Any] | 
         return ListedSpace(target, law, vectors)
     if target is points and not for_crossings:
         return LineSpace(points, vectors)
-    return SampledSpace(target, vectors, draw)
+    return _sampled(target, vectors, draw)
+
+
+def _sampled(target: Any, vectors: Vectors | None, draw: Callable[..., Any] | None) -> Space:
+    try:
+        return SampledSpace(target, vectors, draw)
+    except LimitError as error:
+        cause = str(error).partition(";")[0]
+        raise LimitError(f"the target can be neither listed nor drawn exactly ({cause}); check a smaller one") from None
 
 
 def _few(points: Iterable[Any]) -> list[Any] | None:

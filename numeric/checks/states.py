@@ -1,7 +1,7 @@
 """Regions of a discrete target: cuts of its states' features, placed by its listed law or by a pilot of exact draws."""
 
 import math
-from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping
 from fractions import Fraction
 from numbers import Real
 from typing import Any
@@ -11,7 +11,8 @@ import numpy as np
 from exact.branching import label
 from exact.display import brief
 from exact.numbers import integer_array
-from numeric.checks.regions import OWN_SEED, Draws, Misfit, Region, Space, read_vectors, require
+from numeric.checks.regions import BLOCK, OWN_SEED, Draws, Misfit, Region, Space, read_vectors, require
+from numeric.walks.chains import label_array
 from numeric.walks.laws import FiniteLaw
 
 QUANTILES = (0.001, 0.01, 0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 0.99, 0.999)
@@ -56,20 +57,25 @@ class ListedSpace(Space):
         else:
             keys, self.labels = self.states, label_array(self.states)
         self.index = {key: i for i, key in enumerate(keys)}
-        names, rows = ["the state's place in the list", "the state's probability"], [np.arange(len(law)), chances]
+        names, rows = ["x's place among the states", "x's probability"], [np.arange(len(law)), chances]
         if (numbers := _numbers(self.labels)) is not None:
             shape = Shape(numbers, chances)
             names, rows = names + shape.names, [*rows, *shape.features(numbers)]
         self.table = np.array(rows, dtype=float)
         likeliest = np.argsort(-chances, kind="stable")[:SINGLES].tolist() if len(law) > 1 else []
-        self.regions = [Region(f"the state {brief(self.states[i])}", 0, i - 1, i, chances[i]) for i in likeliest]
-        self.regions += [Region("the state's probability is 0", 1, -math.inf, 0, 0)] * (not chances.all())
+        self.regions = [Region(f"x = {brief(self.states[i], 60)}", 0, i - 1, i, chances[i]) for i in likeliest]
+        self.regions += [Region("probability 0", 1, -math.inf, 0, 0)] * (not chances.all())
         self.regions += cut_regions(names, self.table, chances)
 
     def read(self, draws: Any, rounding: float | None = 0) -> Draws:
         given = self.vectors.read(draws) if self.vectors else read_labels(draws, self.index, self.states[0])
-        flat = Draws(given).flat.tolist()
-        indices = np.array([self.index.get(x, -1) for x in (map(tuple, flat) if self.vectors else flat)], dtype=int)
+        flat = Draws(given).flat
+        indices = np.empty(len(flat), dtype=np.int64)
+        for first in range(0, len(flat), BLOCK):
+            block = flat[first : first + BLOCK].tolist()
+            indices[first : first + BLOCK] = [
+                self.index.get(x, -1) for x in (map(tuple, block) if self.vectors else block)
+            ]
         require(indices >= 0, given, "is outside the target")
         return Draws(indices.reshape(given.shape[:2]))
 
@@ -103,7 +109,9 @@ class SampledSpace(Space):
         if self.vectors:
             return Draws(self.vectors.read(draws))
         given = read_labels(draws, self.target, self.example)
-        require(np.array([x in self.target for x in given.flat], dtype=bool), given, "is outside the target")
+        require(
+            np.array([x in self.target for x in given.ravel().tolist()], dtype=bool), given, "is outside the target"
+        )
         return Draws(given)
 
     def features(self, points: np.ndarray, blur: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -160,15 +168,10 @@ def cut_regions(names: list[str], table: np.ndarray, chances: np.ndarray) -> lis
     return regions
 
 
-def label_array(labels: Sequence[Hashable]) -> np.ndarray:
-    """Labels as a sampler takes them: int64 if they all fit, and otherwise one object in each cell."""
-    if all(type(x) is int for x in labels):
-        return integer_array(labels)
-    return np.fromiter(labels, object, len(labels))
-
-
 def read_labels(draws: Any, states: Container[Any], example: Hashable) -> np.ndarray:
-    """Labels as an object array (chains, draws). A tuple may be given as a row of numbers."""
+    """Labels as an array (chains, draws), of objects or integers. A tuple may be given as a row of numbers."""
+    if type(example) is int and isinstance(draws, np.ndarray) and draws.dtype.kind in "iu" and draws.ndim in (1, 2):
+        return np.atleast_2d(draws)
     nested = label(draws if isinstance(draws, list | tuple) else np.asarray(draws))
     if not isinstance(nested, tuple):
         raise Misfit(f"wrong shape: the draws are no sequence, but {brief(draws)}")

@@ -66,7 +66,7 @@ def test_a_report_tells_what_is_off(rng):
     assert report.findings[0].expected == pytest.approx(1 / 6)
     assert report.findings[0].observed == pytest.approx(0.2, abs=0.01)
     assert json.loads(report.to_json())["pvalue"] == report.pvalue
-    with pytest.raises(AssertionError, match=r"(?s)the state 0: observed 0\.\d+, expected 0\.16667.*could see a bias"):
+    with pytest.raises(AssertionError, match=r"(?s)x = 0: observed 0\.\d+, expected 0\.16667.*could see a bias"):
         report.assert_passed()
 
 
@@ -174,10 +174,30 @@ def test_lattice_points_too_many_to_list(rng):
     assert "off the lattice" in check_draws(draws + 0.5, points).summary
 
 
+def test_lines_longer_than_floats_can_count(rng):
+    draws = rng.integers([2**61, 4], size=(3000, 2))
+    assert check_draws(draws, box([2**61 - 1, 3]).lattice_points())
+
+
+def test_a_target_out_of_reach_is_refused():
+    walk = exact.LazyChain(lambda x: {(x + 1) % 10**30: 1}, start=0, size=10**30)
+    with pytest.raises(exact.LimitError, match="neither listed nor drawn"):
+        check_draws([0, 1], walk)
+    with pytest.raises(exact.LimitError, match="pass your own as `draw`"):
+        check_invariance(faults.stuck, walk)
+
+    def draw(count, rng):
+        return np.array([int(x) * 10**15 + int(y) for x, y in rng.integers(10**15, size=(count, 2))])
+
+    stages = [(2000, 1)]
+    assert check_invariance(lambda x, k, rng: (x + k) % 10**30, walk, rng=0, stages=stages, draw=draw)
+    assert not check_invariance(lambda x, k, rng: x // 2, walk, rng=0, stages=stages, draw=draw)
+
+
 def test_tables(rng):
     from scipy.stats import random_table
 
-    for rows, columns in [((3, 2), (2, 2, 1)), ((30, 40, 50), (20, 30, 30, 40))]:
+    for rows, columns in [((3, 2), (2, 2, 1)), ([60] * 10, [50] * 12)]:
         tables, draws = exact.tables(rows, columns), random_table(rows, columns, seed=rng).rvs(4000)
         check_draws(draws, tables.weighted("hypergeometric")).assert_passed()
         assert not check_draws(draws, tables)
@@ -214,7 +234,7 @@ def test_mixing_is_judged_against_the_tolerance():
     distance = chain.distance(10, 0)
     assert check_mixing(step, chain, 0, 10, tolerance=distance, rng=0)
     assert not check_mixing(step, chain, 0, 10, rng=0)
-    assert "never moved" in check_mixing(faults.stuck, TRIANGLE, [0.5, 3], 10, tolerance=0.9).summary
+    assert "never moved" in check_mixing(faults.stuck, TRIANGLE, ["1/2", 3], 10, tolerance=0.9).summary
 
 
 def test_the_seed_repeats_the_run():
