@@ -1,5 +1,6 @@
 """A bounded polytope in coordinates where it is full-dimensional, and the choice of method for each question."""
 
+import functools
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from exact.polytopes.conversion import corners, essential_rows
 from exact.polytopes.decompositions import Cones, Pyramids, Simplices
 from exact.polytopes.descent import descend
 from exact.polytopes.description import extreme_rays
-from exact.polytopes.listing import fractions
+from exact.polytopes.listing import points
 from exact.polytopes.moments import Monomial, Series
 from exact.polytopes.pivoting import Section
 from exact.polytopes.race import Job, interleave, race
@@ -66,14 +67,11 @@ class Body(ABC):
 
     def triangulation(self, limit: int) -> Triangulation:
         """A triangulation with at most `limit` simplices."""
-        points, indices, tops, bottoms = race("Triangulating", self._triangulation(limit)).simplices(limit)
-        rows = product(points, self.lifting).tolist()
+        rows, indices, tops, bottoms = race("Triangulating", self._triangulation(limit)).simplices(limit)
         unit = math.factorial(self.dimension) * self.scale**self.dimension
-        return Triangulation(
-            [tuple(fractions(row[1:], row[:1] * len(row))) for row in rows],
-            indices,
-            fractions(tops.tolist(), [unit * x for x in bottoms.tolist()]),
-        )
+        volume = functools.cache(lambda top, bottom: Fraction(top, unit * bottom))
+        volumes = list(map(volume, tops.tolist(), bottoms.tolist()))
+        return Triangulation(points(product(rows, self.lifting)), indices, volumes)
 
 
 class SystemBody(Body):
@@ -93,15 +91,15 @@ class SystemBody(Body):
 
     def _decomposition(self, functions: np.ndarray, limit: int) -> Job[Cones | Pyramids]:
         def by_descent() -> Job[Pyramids]:
-            points = yield from extreme_rays(self.section.rows, limit)
-            return Pyramids((yield from descend(self.section.rows, points, limit)))
+            vertices = yield from extreme_rays(self.section.rows, limit)
+            return Pyramids((yield from descend(self.section.rows, vertices, limit)))
 
         return interleave(Cones.of_section(self.section, functions, limit), by_descent())
 
     def _triangulation(self, limit: int) -> Job[Pyramids]:
         n, rows = self.dimension + 1, self.section.rows
-        points = yield from corners(self.section, np.eye(n, dtype=np.int64), limit + n, "vertices")
-        return Pyramids((yield from descend(rows, primitive_rows(points), limit * n + 10_000)))
+        vertices = yield from corners(self.section, np.eye(n, dtype=np.int64), limit + n, "vertices")
+        return Pyramids((yield from descend(rows, primitive_rows(vertices), limit * n + 10_000)))
 
 
 class PointBody(Body):

@@ -1,39 +1,51 @@
 """The double description method: the extreme rays of a cone, found by adding its inequalities one at a time.
 
-Each ray carries the set of rows that vanish on it, as bits. Two rays are adjacent when no third ray vanishes on all
-the rows that they share. The method does not mind degeneracy, but its work grows with the square of the rays.
+A new row keeps the rays on its side, and adds one for each adjacent pair that it separates. The method does not mind
+degeneracy, but its work can grow with the square of the number of rays.
 """
+
+import math
 
 import numpy as np
 
 from exact.errors import refuse_past
-from exact.jit import helper, kernel, poll, popcount
-from exact.linalg.dense import height, independent_columns, to_fmpz_mat
+from exact.jit import add, kernel, mul, sub
+from exact.linalg.dense import height, independent_columns, product, to_fmpz_mat
+from exact.polytopes.adjacency import cut_rays
 from exact.polytopes.charts import primitive_rows, right_inverse
 from exact.polytopes.race import Job
 
 
 def extreme_rays(rows: np.ndarray, limit: int) -> Job[np.ndarray]:
-    """The primitive extreme rays of the pointed cone `rows @ x >= 0`. Yields the work of each step ahead of it."""
+    """The primitive extreme rays of the pointed cone `rows @ x >= 0`, with at most `limit` rays on the way."""
     m, n = rows.shape
     yield 500_000 + 300 * rows.size
+    # Lexicographic order keeps the rays few in general. A cone with few rows does better to take next the row that
+    # vanishes on most rays, unless the rows are points, whose leading entries are all positive.
+    greedy = m <= 3 * n and not (rows[:, 0] > 0).all()
     rows = rows[sorted(range(m), key=rows.tolist().__getitem__)]
     first = independent_columns(to_fmpz_mat(rows.T))
-    rows = rows[first + sorted(set(range(m)) - set(first))]
-    rays = primitive_rows(right_inverse(rows[:n]).T)
-    zeros = bitsets(~np.eye(n, m, dtype=bool) & (np.arange(m) < n))
-    reach = height(rows) * n
-    for index in range(n, m):
-        if rays.dtype == object or 2 * reach * height(rays) ** 2 >= 2**63:
-            rays = rays.astype(object)
-        values = rays @ rows[index]
+    rays, rows = primitive_rows(right_inverse(rows[first]).T), np.delete(rows, first, axis=0)
+    zeros, used = bitsets(~np.eye(n, dtype=bool)), n
+    reach, tallest = height(rows) * n, height(rays)
+    for k in range(len(rows)):
+        if greedy:
+            best = k + np.count_nonzero(product(rays[:: len(rays) // 500 + 1], rows[k:].T), axis=0).argmin()
+            rows[[k, best]] = rows[[best, k]]
+        wide = rays.dtype == object or reach * tallest >= 2**63
+        values = (rays.astype(object) if wide else rays) @ rows[k]
         signs = np.sign(values).astype(np.int8)
-        steps = len(rays) * (np.count_nonzero(signs < 0) + 1) * (index // 64 + 1)
-        yield 40_000 + steps
-        inside, outside, zeros = _cut.sized(4 * steps + 20 * len(rays) * index)(zeros, signs, index, n - 2)
-        refuse_past(limit, len(zeros), "the double description has {} rays")
-        fresh = values[inside, None] * rays[outside] - values[outside, None] * rays[inside]
-        rays = np.concatenate([rays[signs >= 0], primitive_rows(fresh)])
+        cut = np.count_nonzero(signs < 0)
+        pairs = min(cut, np.count_nonzero(signs > 0)) * len(rays) * zeros.shape[1]
+        yield 20_000 + pairs / 4 + rays.size * (500 if wide else 5)
+        if not cut:
+            continue
+        order = np.lexsort((*zeros.T, signs)) if len(rays) > 256 else signs.argsort()
+        steps = (len(rows) - k) * (len(rays) + 100) * (len(rays) + n)
+        parents, zeros = cut_rays.sized(steps)(zeros, signs, order, used, n - 2)
+        refuse_past(limit, len(parents), "the double description has {} rays")
+        rays, tallest = _next_rays(rays, values, parents, steps)
+        used += 1
     return rays
 
 
@@ -44,47 +56,26 @@ def bitsets(members: np.ndarray) -> np.ndarray:
     return np.packbits(padded, axis=1, bitorder="little").view("<i8")
 
 
+def _next_rays(rays: np.ndarray, values: np.ndarray, parents: np.ndarray, steps: int) -> tuple[np.ndarray, int]:
+    """The rays that stay and the new ones, with a bound on their entries."""
+    if values.dtype != object:
+        try:
+            return _combine.sized(steps)(rays, values, parents)
+        except OverflowError:
+            pass
+    return _combine.interpreted(rays.astype(object), values, parents)
+
+
 @kernel
-def _cut(zeros: np.ndarray, signs: np.ndarray, index: int, least: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The adjacent pairs across row `index`, and the zero sets of the rays that stay followed by theirs."""
-    count, words = len(zeros), index // 64 + 1
-    inside, outside = [0][:0], [0][:0]
-    near = np.empty(count, np.int64)
-    for a in range(count):
-        if signs[a] >= 0:
-            continue
-        poll()
-        size = 0
-        for b in range(count):
-            shared = 0
-            for w in range(words):
-                shared += popcount(zeros[a, w] & zeros[b, w])
-            if shared >= least and b != a:
-                near[size] = b
-                size += 1
-        for k in range(size):
-            if signs[near[k]] > 0 and _adjacent(zeros, a, near[k], near, size, words):
-                inside.append(near[k])
-                outside.append(a)
-    result = np.empty((count + len(inside), zeros.shape[1]), np.int64)
-    size = 0
-    for k in range(len(result)):
-        if k >= count or signs[k] >= 0:
-            a, b = (k, k) if k < count else (inside[k - count], outside[k - count])
-            for w in range(zeros.shape[1]):
-                result[size, w] = zeros[a, w] & zeros[b, w]
-            if k >= count or signs[k] == 0:
-                result[size, index // 64] |= np.int64(1) << np.int64(index % 64)
-            size += 1
-    return np.array(inside, np.int64), np.array(outside, np.int64), result[:size]
-
-
-@helper
-def _adjacent(zeros: np.ndarray, a: int, b: int, near: np.ndarray, size: int, words: int) -> bool:
-    for k in range(size):
-        missing = 0
-        for w in range(words):
-            missing |= zeros[a, w] & zeros[b, w] & ~zeros[near[k], w]
-        if missing == 0 and near[k] != b:
-            return False
-    return True
+def _combine(rays: np.ndarray, values: np.ndarray, parents: np.ndarray) -> tuple[np.ndarray, int]:
+    result, tallest = np.empty((len(parents), rays.shape[1]), rays.dtype), 0
+    for i in range(len(parents)):
+        a, b = parents[i, 0], parents[i, 1]
+        divisor = int(a == b)
+        for j in range(rays.shape[1]):
+            entry = add(rays[a, j], 0) if a == b else sub(mul(values[a], rays[b, j]), mul(values[b], rays[a, j]))
+            result[i, j], tallest = entry, max(tallest, abs(entry))
+            divisor = 1 if divisor == 1 else math.gcd(divisor, entry)
+        for j in range(rays.shape[1] if divisor > 1 else 0):
+            result[i, j] //= divisor
+    return result, tallest

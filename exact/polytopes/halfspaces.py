@@ -25,6 +25,8 @@ def find_chart(inequalities: np.ndarray, equations: np.ndarray) -> Chart | None:
         kept, hidden = sifted
         if not hidden:
             A, b = -rows[kept, 1:], rows[kept, 0]
+            if _surrounds_origin(A, b):
+                return Chart(flat.origin, flat.basis, flat.equations, A, b, kept, (Fraction(0),) * flat.dimension)
             centre, depth, binding = deepest_point(A, b)
             if depth < 0:
                 break
@@ -70,6 +72,14 @@ def mapped_system(chart: Chart, transform: np.ndarray) -> tuple[np.ndarray, np.n
         return None
     rows = product(np.column_stack([chart.b, -chart.A]), right_inverse(spanning).T)
     return primitive_rows(rows), null_rows(spanning)
+
+
+def _surrounds_origin(A: np.ndarray, b: np.ndarray) -> bool:
+    """Whether the origin is inside, and about as deep as any point."""
+    if A.dtype == object or not len(b) or b.min() <= 0:
+        return False
+    depths = b / np.abs(A).sum(axis=1, dtype=float)
+    return bool(8 * depths.min() >= depths.max())
 
 
 def _sift(rows: list[list[int]]) -> tuple[list[int], list[int]] | None:

@@ -4,8 +4,6 @@ import contextlib
 import gc
 import math
 from collections.abc import Iterator
-from fractions import Fraction
-from operator import floordiv
 
 import numpy as np
 
@@ -19,13 +17,12 @@ GOLDEN = 0x61C8864680B583EB
 
 def sorted_points(rows: np.ndarray) -> list[Point]:
     """The points in lexicographic order. Equal coordinates share one `Fraction` where the integers are small."""
-    if rows.shape[1] == 1:
-        return [()] * len(rows)
+    if rows.size < 20_000:
+        return points(rows[lexicographic_order(rows)])
     with _no_collection():
-        if rows.dtype == object or rows.size < 20_000:
-            rows = rows[lexicographic_order(rows)]
-            bottoms = rows[:, 0].tolist()
-            return list(zip(*(fractions(tops, bottoms) for tops in rows[:, 1:].T.tolist())))
+        if rows.dtype == object:
+            found = points(rows)
+            return [found[i] for i in lexicographic_order(rows)]
         codes, pairs = _number_pairs(np.ascontiguousarray(rows))
         pairs //= np.gcd(pairs[:, :1], pairs[:, 1:])
         pairs, ranks = _ranked(pairs)
@@ -47,10 +44,16 @@ def lexicographic_order(rows: np.ndarray) -> list[int]:
     return sorted(range(len(rows)), key=keys.__getitem__)
 
 
-def fractions(tops: list[int], bottoms: list[int]) -> list[Fraction]:
-    """Each top over its positive bottom."""
-    divisors = list(map(math.gcd, tops, bottoms))
-    return list(map(coprime, map(floordiv, tops, divisors), map(floordiv, bottoms, divisors)))
+def points(rows: np.ndarray) -> list[Point]:
+    """The points, in the order given."""
+    found = []
+    for bottom, *tops in rows.tolist():
+        shared = math.gcd(math.prod(tops), bottom)  # usually small, which makes the other divisors quick to find
+        divisors = [math.gcd(top, shared) for top in tops]
+        found.append(
+            tuple([coprime(x, bottom) if k == 1 else coprime(x // k, bottom // k) for x, k in zip(tops, divisors)])
+        )
+    return found
 
 
 def _ranked(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,6 +78,9 @@ def _no_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # file the new objects as old, or they would all be scanned at once
+            gc.freeze()
+            gc.unfreeze()
         if enabled:
             gc.enable()
 

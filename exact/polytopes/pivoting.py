@@ -47,8 +47,8 @@ class Bases(NamedTuple):
 
     @property
     def waste(self) -> float:
-        """The work to report in a race: little while few bases repeat a vertex, since nothing is faster then."""
-        return self.work * self.degenerate**4
+        """The work to report in a race: the more bases there are to a vertex, the more time the rivals get."""
+        return self.work * min(4, math.sqrt(self.degenerate / (1 - self.degenerate)) / 10)
 
 
 @dataclass(frozen=True)
@@ -102,13 +102,14 @@ class Section:
         state = np.array([0, -1, 0, 0, 0, 0])
         most = _most_vertices(m, d)
         encoding = Encoding.choose(table, _search, 3 * most * table.size)
-        batch, status, ring = 256, _PAUSED, None
+        batch, status, ring = 0, _PAUSED, None
+        ties = 1 + np.count_nonzero(table[d, : m - d] == 0) / (d + 1)  # they slow the ratio tests
         while status != _DONE:
             if ring is None:
                 ring = encoding.empty(min(max(2, _KEPT_CELLS // table.size), 32), *table.shape)
                 ring[state[_DEPTH] % len(ring)], state[_KEPT] = encoding.encode(table), 0
-            cost = table.size * (1 + 3 * encoding.digits if encoding.base else 200) + 600
-            batch = max(1, min(2 * batch, _CHUNK_CELLS // cost, most + 1))
+            cost = (table.size + 600) * (1 + 2 * encoding.digits) if encoding.base else 200 * table.size
+            batch = min(2 * batch + _CHUNK_CELLS // 64 // cost + 1, _CHUNK_CELLS // cost + 1, most + 1)
             found = np.empty((batch, d), dtype=np.int32)
             numbers = encoding.empty(batch, 1 + len(watch) + traces * (d + 1))
             state[_FOUND], before = 0, state[_VISITED]
@@ -129,8 +130,8 @@ class Section:
                 values[:, 0],
                 values[:, 1 : 1 + len(watch)],
                 values[:, 1 + len(watch) :].reshape(count, traces, d + 1),
-                0 if status == _DONE else (state[_VISITED] - before) * cost,
-                state[_DEGENERATE] / state[_VISITED],
+                0 if status == _DONE else (state[_VISITED] - before) * cost * ties,
+                state[_DEGENERATE] / (state[_VISITED] + 1),
             )
             if failed:
                 table = encoding.decode(ring[state[_DEPTH] % len(ring)])

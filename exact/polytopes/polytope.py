@@ -269,7 +269,7 @@ class Polytope:
     # Lattice points
 
     def lattice_points(self, basis: Any = None) -> "LatticePoints":
-        """The lazy set of its points in Z^n, or in the lattice that the rows of `basis` generate."""
+        """The lazy set of its points in Z^n, or in the lattice that the columns of `basis` generate."""
         from exact.counting import LatticePoints
 
         return LatticePoints(self, basis)

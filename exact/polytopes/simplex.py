@@ -11,10 +11,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz, fmpz_mat
 
+from exact.display import brief
 from exact.errors import UnboundedError
-from exact.numbers import common_denominator, primitive
+from exact.linalg.dense import to_fmpz_mat
+from exact.numbers import common_denominator, fraction, integer_array, primitive
 
 _TOLERANCE = 1e-9
 
@@ -29,8 +31,6 @@ class Optimum(NamedTuple):
 
 def unbounded(direction: Sequence[int | Fraction], what: str = "the set") -> UnboundedError:
     """The error for a ray along this direction."""
-    from exact.display import brief
-
     ray = primitive(direction)
     return UnboundedError(f"{what} is unbounded in the direction {brief(tuple(ray), 200)}", ray)
 
@@ -41,18 +41,16 @@ def maximize(A: np.ndarray, b: np.ndarray, objective: Sequence[int], start: Sequ
     if d == 0:
         return Optimum([], [], [])
     pins, scale = common_denominator(start)
-    rows = A.tolist() + np.eye(d, dtype=np.int64).tolist()
-    sides = [x * scale for x in b.tolist()] + pins
-    matrix, target = fmpz_mat(m, d, A.ravel().tolist()), fmpz_mat(d, 1, list(objective))
+    rows, sides = np.vstack([A, np.eye(d, dtype=np.int64)]), [x * scale for x in b.tolist()] + pins
+    matrix, bounds, target = to_fmpz_mat(A), fmpz_mat(m, 1, sides[:m]), fmpz_mat(d, 1, list(objective))
 
-    def visit(basis: list[int]) -> tuple[fmpz_mat, list[Fraction], list[int]]:
-        square = fmpz_mat([rows[i] for i in basis])
-        top, bottom = square.solve(fmpz_mat(d, 1, [sides[i] for i in basis])).numer_denom()
-        point = [Fraction(int(x), int(bottom) * scale) for x in top.entries()]
-        return square, point, [int(side * bottom - x) for side, x in zip(sides, (matrix * top).entries())]
+    def visit(basis: list[int]) -> tuple[fmpz_mat, fmpq_mat, list[fmpz]]:
+        square = to_fmpz_mat(rows[basis])
+        point = square.solve(fmpz_mat(d, 1, [sides[i] for i in basis]))
+        top, bottom = point.numer_denom()
+        return square, point, (bounds * bottom - matrix * top).entries()
 
-    slacks = [side - int(x) for side, x in zip(sides, (matrix * fmpz_mat(d, 1, pins)).entries())]
-    basis = _guess_basis(A, slacks, objective)
+    basis = _guess_basis(A, list(map(int, (bounds - matrix * fmpz_mat(d, 1, pins)).entries())), objective)
     try:
         square, point, slacks = visit(basis)
         feasible = min(slacks, default=0) >= 0
@@ -69,10 +67,11 @@ def maximize(A: np.ndarray, b: np.ndarray, objective: Sequence[int], start: Sequ
         loose = [k for k in range(d) if basis[k] >= m and basis[k] not in lines]
         loose = loose or [k for k in range(d) if prices[k] < 0]
         if not loose:
-            return Optimum(point, basis, [i for i, price in zip(basis, prices) if price])
+            binding = [i for i, price in zip(basis, prices) if price]
+            return Optimum([fraction(x / scale) for x in point.entries()], basis, binding)
         k = min(loose, key=(basis if stalled else prices).__getitem__)  # Bland's rule cannot cycle
         edge = square.solve(fmpz_mat(d, 1, [int(j == k) for j in range(d)])).numer_denom()[0]
-        rates = [int(x) for x in (matrix * edge).entries()]
+        rates = (matrix * edge).entries()
         if prices[k] < 0 or (prices[k] == 0 and max(rates, default=0) <= 0):
             edge, rates = -edge, [-x for x in rates]
         if (entering := _first_blocking(slacks, rates)) is not None:
@@ -94,11 +93,11 @@ def deepest_point(A: np.ndarray, b: np.ndarray) -> tuple[list[Fraction], Fractio
     depth = min([0, *(side // row[-1] for side, row in zip(sides, rows))])
     up = [0] * A.shape[1] + [1]
     cap = max([1, *sides])  # binds only if the set is unbounded
-    best = maximize(np.array([*rows, up], dtype=object), np.array([*sides, cap], dtype=object), up, [*up[:-1], depth])
+    best = maximize(integer_array([*rows, up]), integer_array([*sides, cap]), up, [*up[:-1], depth])
     return best.point[:-1], best.point[-1], best.binding
 
 
-def _first_blocking(slacks: list[int], rates: list[int]) -> int | None:
+def _first_blocking(slacks: list[fmpz], rates: list[fmpz]) -> int | None:
     best = None
     for i, rate in enumerate(rates):
         if rate > 0 and (best is None or slacks[i] * rates[best] < slacks[best] * rate):
@@ -111,7 +110,8 @@ def _guess_basis(A: np.ndarray, slacks: list[int], objective: Sequence[int]) -> 
     m, d = A.shape
     basis, basic = list(range(m, m + d)), list(range(m))
     try:
-        table = np.array([[*row, 0] for row in [*A.tolist(), objective]], dtype=float)
+        table = np.zeros((m + 1, d + 1))
+        table[:m, :d], table[m, :d] = A, objective
         shift = max(0, max(slacks, default=0).bit_length() - 900)
         table[:m, d] = [x >> shift for x in slacks]
     except OverflowError:

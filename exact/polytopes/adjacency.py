@@ -1,0 +1,178 @@
+"""Adjacency of a cone's extreme rays, from the sets of rows that vanish on them.
+
+Two rays are adjacent when no third ray, a witness, vanishes on all the rows that they share. Seen from a ray a, the
+loss of another is the set of a's rows that it lacks, and a's neighbours are the rays with minimal losses. So small
+losses are looked for first: they are few, and refute most of the rest.
+
+Sets are words of bits, in blocks [block, word, lane] that are compared all at once. Blocks of their unions let most
+blocks be skipped.
+"""
+
+import numpy as np
+
+from exact.jit import helper, kernel, poll, popcount, trailing_zeros
+
+_LANES = 32
+
+Index = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""The blocks, the blocks of their unions, and one spare word for each lane."""
+
+
+@kernel
+def cut_rays(
+    zeros: np.ndarray, signs: np.ndarray, order: np.ndarray, bit: int, least: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The parents and zero sets of the rays after a cut, which takes this bit. A ray that stays is its own parents.
+
+    Adjacent rays share at least `least` rows. `order` lists the rays by sign, and then with similar sets together.
+    """
+    count, words = zeros.shape
+    sets = np.empty_like(zeros)
+    blocks = np.zeros((count // _LANES + 1, words, _LANES), np.int64)
+    unions = np.zeros((len(blocks) // _LANES + 1, words, _LANES), np.int64)
+    parents, size = np.empty((2 * count, 2), np.int64), 0
+    outside = inside = 0
+    for k in range(count):
+        a = order[k]
+        for w in range(words):
+            sets[k, w] = blocks[k // _LANES, w, k % _LANES] = zeros[a, w]
+            unions[k // _LANES // _LANES, w, k // _LANES % _LANES] |= zeros[a, w]
+        outside, inside = outside + int(signs[a] < 0), inside + int(signs[a] > 0)
+        if signs[a] >= 0:
+            parents[size, 0], parents[size, 1] = a, a
+            size += 1
+    here, there = (0, outside), (count - inside, count)
+    if inside < outside:
+        here, there = there, here
+    index, witnesses = (blocks, unions, np.empty(_LANES, np.int64)), np.empty_like(blocks)
+    lists, masks = np.empty((2, count), np.int64), np.empty((2, words), np.int64)
+    for k in range(here[0], here[1]):
+        if k % 256 == 255:
+            poll()
+        for i in range(_neighbours(sets, index, k, least, there, lists, masks, witnesses)):
+            if size == len(parents):
+                parents = np.concatenate((parents, parents))
+            parents[size, 0], parents[size, 1] = order[max(k, lists[0, i])], order[min(k, lists[0, i])]
+            size += 1
+    result = np.zeros((size, max(words, bit // 64 + 1)), np.int64)
+    for i in range(size):
+        a, b = parents[i, 0], parents[i, 1]
+        for w in range(words):
+            result[i, w] = zeros[a, w] & zeros[b, w]
+        if a != b or signs[a] == 0:
+            result[i, bit // 64] |= np.int64(1) << np.int64(bit % 64)
+    return parents[:size], result
+
+
+@helper(_nrt=False)
+def _neighbours(
+    sets: np.ndarray,
+    index: Index,
+    a: int,
+    least: int,
+    among: tuple[int, int],
+    lists: np.ndarray,
+    masks: np.ndarray,
+    witnesses: np.ndarray,
+) -> int:
+    """Put in `lists[0]` the neighbours of ray a in this range, and count them."""
+    own, found, near, required, shared = sets[a], lists[0], lists[1], masks[0], masks[1]
+    size, everywhere = _size(own), (0, len(sets))
+    for w in range(len(own)):
+        required[w] = 0
+    if size == least + 1:  # its rows are independent, so any that share all but one are on an edge with it
+        return _gather(index, own, least, required, among, found)
+    sure = 0
+    for i in range(_gather(index, own, size - 1, required, everywhere, near)):
+        for w in range(len(own)):
+            required[w] |= own[w] & ~sets[near[i], w]  # a loss of one row is minimal, and no other neighbour has it
+        if among[0] <= near[i] < among[1]:
+            found[sure] = near[i]
+            sure += 1
+    count, loss = sure + _gather(index, own, least, required, among, found[sure:]), 2
+    while sure < count:
+        total = _gather(index, own, max(least, size - loss), required, everywhere, near)
+        for i in range(total):
+            for w in range(len(own)):
+                witnesses[i // _LANES, w, i % _LANES] = sets[near[i], w]
+        kept = sure
+        for i in range(sure, count):
+            b = found[i]
+            for w in range(len(own)):
+                shared[w] = own[w] & sets[b, w]
+            settled = size - _size(shared) <= loss  # then every possible witness is at hand, and so is b
+            if not _held_more_than(1 + settled, witnesses, total, shared, index[2]):
+                found[kept] = b
+                if settled:
+                    found[kept], found[sure] = found[sure], b
+                    sure += 1
+                kept += 1
+        count, loss = kept, loss + loss // 2
+    return sure
+
+
+@helper(_nrt=False)
+def _gather(
+    index: Index, own: np.ndarray, least: int, required: np.ndarray, among: tuple[int, int], found: np.ndarray
+) -> int:
+    """List the sets in this range that have the required rows and `least` of `own`, and count them."""
+    (blocks, unions, tally), (start, stop), count = index, among, 0
+    first, last = start // _LANES, (stop + _LANES - 1) // _LANES
+    for group in range(first // _LANES, (last + _LANES - 1) // _LANES):
+        hopeful = _matches(unions, group, own, least, required, tally) & _lanes(group, first, last)
+        while hopeful:
+            block = group * _LANES + trailing_zeros(hopeful)
+            hopeful &= hopeful - 1
+            hits = _matches(blocks, block, own, least, required, tally) & _lanes(block, start, stop)
+            while hits:
+                found[count] = block * _LANES + trailing_zeros(hits)
+                hits &= hits - 1
+                count += 1
+    return count
+
+
+@helper(_nrt=False, forceinline=True)
+def _held_more_than(times: int, blocks: np.ndarray, total: int, rows: np.ndarray, tally: np.ndarray) -> bool:
+    """Whether more than so many of the first `total` sets contain these rows."""
+    for block in range((total + _LANES - 1) // _LANES):
+        times -= popcount(_matches(blocks, block, rows, 0, rows, tally) & _lanes(block, 0, total))
+        if times < 0:
+            return True
+    return False
+
+
+@helper(_nrt=False, forceinline=True)
+def _lanes(block: int, start: int, stop: int) -> int:
+    """A bit for each lane of the block that is in the range."""
+    return (1 << min(stop - block * _LANES, _LANES)) - (1 << max(start - block * _LANES, 0))
+
+
+@helper(_nrt=False, forceinline=True)
+def _matches(
+    blocks: np.ndarray, block: int, own: np.ndarray, least: int, required: np.ndarray, tally: np.ndarray
+) -> int:
+    """A bit for each set of the block that has the required rows and `least` of `own`."""
+    mask, word, needed = 0, own[0], required[0]
+    if len(own) == 1:
+        for lane in range(len(tally)):
+            other = blocks[block, 0, lane]
+            mask |= int((popcount(other & word) >= least) & (needed & ~other == 0)) << lane
+    else:
+        for lane in range(len(tally)):
+            tally[lane] = 0
+        for w in range(len(own)):
+            word, needed = own[w], required[w]
+            for lane in range(len(tally)):
+                other = blocks[block, w, lane]
+                tally[lane] += popcount(other & word) - (int(needed & ~other != 0) << 32)
+        for lane in range(len(tally)):
+            mask |= int(tally[lane] >= least) << lane
+    return mask
+
+
+@helper(_nrt=False)
+def _size(members: np.ndarray) -> int:
+    size = 0
+    for word in members:
+        size += popcount(word)
+    return size
