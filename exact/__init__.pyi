@@ -2,12 +2,15 @@ from . import models as models
 from .chains import Chain as Chain
 from .chains import LazyChain as LazyChain
 from .chains import MarkovChain as MarkovChain
+from .chains.cuts import edge_expansion as edge_expansion
 from .counting import LatticePoints as LatticePoints
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import NotUniqueError as NotUniqueError
 from .errors import UnboundedError as UnboundedError
 from .fibers import Fiber as Fiber
+from .fibers import Tables as Tables
+from .fibers import TableTest as TableTest
 from .fibers import configuration as configuration
 from .fibers import fisher_test as fisher_test
 from .fibers import tables as tables
@@ -17,6 +20,7 @@ from .formats.matrices import read_matrix as read_matrix
 from .formats.matrices import write_matrix as write_matrix
 from .formats.polytopes import read_polytope as read_polytope
 from .formats.polytopes import write_polytope as write_polytope
+from .formats.tables import read_labelled_table as read_labelled_table
 from .formats.tables import read_table as read_table
 from .groups import AbelianGroup as AbelianGroup
 from .groups import GroupWalk as GroupWalk

@@ -7,8 +7,8 @@ from typing import Any
 from exact.chains.building import is_hashable
 from exact.chains.table import State, shown
 from exact.display import brief
-from exact.errors import InputError
-from exact.numbers import common_denominator, rational
+from exact.errors import InputError, refuse_past
+from exact.numbers import common_denominator, integer, rational
 
 
 def read_probability(value: Any, name: str) -> Fraction:
@@ -34,3 +34,10 @@ def read_law(law: Any, name: str) -> dict[State, Fraction]:
 def read_start(start: Any) -> dict[State, Fraction]:
     """A state or a dict of probabilities, as a law."""
     return {start: Fraction(1)} if is_hashable(start) else read_law(start, "start")
+
+
+def read_digits(digits: Any) -> int:
+    """A number of significant digits."""
+    count = integer(digits, "digits", least=1)
+    refuse_past(10**6, count, "{} digits are wanted", "ask for fewer")
+    return count

@@ -47,7 +47,7 @@ def tabulate(entries: Entries, normalize: bool) -> tuple[Table, bool]:
     if any(getattr(x, "is_Rational", True) is False and not x.is_Number for row in entries.rows for x in row.values()):
         from exact.chains.symbolic import SymbolicTable
 
-        return SymbolicTable.from_entries(entries, normalize), False
+        return SymbolicTable(entries, normalize), False
     literal = _read(entries)
     if not isinstance(rows := _cleared(literal), int):
         return Table(rows, entries.states), False
@@ -96,7 +96,18 @@ def from_mapping(laws: Mapping[State, Any], states: Iterable[State] | None) -> E
 
 
 def from_graph(graph: Any, weight: str | None) -> Entries:
-    """The weights of a NetworkX graph's edges. Parallel edges add up, and a loop counts once."""
+    """The weights of a NetworkX graph's edges, where every node has a way on."""
+    rows = edge_weights(graph, weight)
+    if rows == [{}]:
+        rows = [{0: 1}]
+    for node, row in zip(graph, rows):
+        if not any(row.values()):
+            raise InputError(f"no edge leaves node {shown(node)}; give it a loop if the walk should stay there")
+    return Entries(rows, list(graph))
+
+
+def edge_weights(graph: Any, weight: str | None) -> list[Row]:
+    """A NetworkX graph's adjacency, by the numbers of its nodes. Parallel edges add up, and a loop counts once."""
     if not hasattr(graph, "is_directed"):
         raise InputError(f"expected a NetworkX graph, not {brief(graph)}")
     index = {node: i for i, node in enumerate(graph)}
@@ -110,12 +121,7 @@ def from_graph(graph: Any, weight: str | None) -> Entries:
         i, j = index[x], index[y]
         for a, b in {(i, j)} if graph.is_directed() else {(i, j), (j, i)}:
             rows[a][b] = rows[a].get(b, 0) + value
-    if rows == [{}]:
-        rows = [{0: 1}]
-    for node, row in zip(index, rows):
-        if not any(row.values()):
-            raise InputError(f"no edge leaves node {shown(node)}; give it a loop if the walk should stay there")
-    return Entries(rows, list(index))
+    return rows
 
 
 def from_kernel(step: Callable[[Any], Mapping[State, Any]], start: State, limit: int) -> Entries:

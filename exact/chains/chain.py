@@ -8,14 +8,30 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from exact.chains import hitting, mixing, powers, stationary, transforms
-from exact.chains.arguments import read_probability, read_start
+from exact.balls import Interval
+from exact.chains import (
+    cover,
+    cuts,
+    hitting,
+    inequalities,
+    martingales,
+    mixing,
+    powers,
+    spectrum,
+    stationary,
+    transforms,
+)
+from exact.chains.arguments import read_digits, read_probability, read_start
+from exact.chains.bounds import Bounds
+from exact.chains.building import STATE_LIMIT, Entries
+from exact.chains.coupling import Coupling
 from exact.chains.powers import Start
+from exact.chains.spectrum import SPECTRUM_LIMIT
 from exact.chains.table import State, Table, shown
 from exact.display import brief
 from exact.errors import InputError, NotUniqueError
 from exact.linalg.sparse import MEMORY_LIMIT
-from exact.numbers import integer, rational
+from exact.numbers import fraction, integer, rational
 
 if TYPE_CHECKING:
     import networkx
@@ -116,9 +132,15 @@ class Chain(ABC):
         structure = self.table.structure
         return bool((structure.periods[structure.class_of[structure.is_recurrent]] == 1).all())
 
+    def diameter(self) -> int | float:
+        """The most steps that it takes to get from one state to another, or `math.inf`."""
+        if not self.is_irreducible():
+            return math.inf
+        return max(int(self.table.structure.steps_from(np.array([i])).max()) for i in range(self.table.size))
+
     def is_reversible(self) -> bool:
         """Whether π(x) P(x, y) = π(y) P(y, x) throughout, for every stationary law π."""
-        return all(stationary.balanced_tree(self.table, members) for members in self.table.structure.closed_classes)
+        return stationary.is_reversible(self.table)
 
     # Stationary laws
 
@@ -158,6 +180,24 @@ class Chain(ABC):
         self.table.position(state)
         return self.return_times(limit=limit)[state]
 
+    def commute_time(self, x: State, y: State, *, limit: int = MEMORY_LIMIT) -> Any:
+        """The expected steps from x to y and back."""
+        there, back = self.hitting_times([y], limit=limit), self.hitting_times([x], limit=limit)
+        return math.inf if math.inf in (there[x], back[y]) else there[x] + back[y]
+
+    def cover_time(self, start: State, *, limit: int = cover.COVER_LIMIT) -> Fraction | float:
+        """The expected steps until every state has been visited. `limit` bounds the sets of states solved for."""
+        return cover.cover_time(self.table, self.table.position(start, "the start"), limit)
+
+    def drift(self, f: Weights) -> dict[State, Any]:
+        """E f(next state) - f(state), for f as a dict, a function or a sequence. Its values may be symbolic."""
+        return self._by_state(martingales.drifts(self.table, list(self._values(f, "f").values())))
+
+    def is_martingale(self, f: Weights, *, rate: Any = 0, until: Iterable[State] = ()) -> bool:
+        """Whether f(X_t) - rate·t is a martingale, when stopped at the states `until`."""
+        drifts = martingales.drifts(self.table, list(self._values(f, "f").values()), less=rate)
+        return not any(drift != 0 and not stopped for drift, stopped in zip(drifts, self._mask(until)))
+
     # Convergence. A start is a state, or a law as a dict.
 
     def distribution(self, t: int, start: Any, *, limit: int = MEMORY_LIMIT) -> Law:
@@ -168,12 +208,96 @@ class Chain(ABC):
     def distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Fraction:
         """The total-variation distance from the stationary law after t steps, by default from the worst state."""
         t, start = integer(t, "t", least=0), None if start is None else self._start(start)
-        return mixing.distance(self.table, self._law(limit), t, start, limit)
+        return mixing.distance(self.table, self._numeric_law(limit), t, start, limit)
 
     def mixing_time(self, eps: Any = "1/4", start: Any = None, *, limit: int = MEMORY_LIMIT) -> int | float:
         """The least t with `distance(t, start) <= eps`, proved, or `math.inf` if there is none."""
         eps, start = read_probability(eps, "eps"), None if start is None else self._start(start)
-        return mixing.mixing_time(self.table, self._law(limit), eps, start, limit)
+        return mixing.mixing_time(self.table, self._numeric_law(limit), eps, start, limit)
+
+    def chi_square_distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Fraction | float:
+        """The square of `l2_distance`."""
+        return self._relative_distance(t, start, "mean square", limit)
+
+    def l2_distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Any:
+        """The norm of P^t(start, ·)/π - 1 in L²(π), as a SymPy value. It is infinite while transient mass is left."""
+        from exact.algebraic import square_root
+
+        square = self.chi_square_distance(t, start, limit=limit)
+        return square if isinstance(square, float) else square_root(square)
+
+    def linf_distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Fraction | float:
+        """The largest |P^t(start, y)/π(y) - 1|."""
+        return self._relative_distance(t, start, "largest", limit)
+
+    def bounds(self, eps: Any = "1/4") -> Bounds:
+        """The relaxation, conductance, diameter, spectral and Cheeger bounds, beside the true mixing time."""
+        self.table.require_numbers()
+        eps = read_probability(eps, "eps")
+        return inequalities.table_of(self, eps, inequalities.Inequalities(self, eps).rows())
+
+    def conductance(self, *, limit: int = cuts.CUT_LIMIT) -> cuts.Cut:
+        """The least Q(A, Aᶜ)/π(A) over sets with π(A) ≤ 1/2, and such a set. `limit` bounds the sets examined."""
+        cuts.check_size(len(self._only_class("stationary law", "the conductance needs one")))
+        return cuts.conductance(self.table, self._numeric_law(MEMORY_LIMIT), limit)
+
+    def coupling(self, step: Callable[[Any, Any], Any] | None = None, *, limit: int = STATE_LIMIT) -> Coupling:
+        """Two copies that move by `step(x, y) -> {(x′, y′): probability}`, by default independently."""
+        return Coupling(self, step, limit)
+
+    # The spectrum. Here `limit` bounds the degree of a polynomial.
+
+    def characteristic_polynomial(self, x: Any = None, *, limit: int = SPECTRUM_LIMIT) -> Any:
+        """det(x - P) as a SymPy `Poly`, in the symbol x if one is given."""
+        import sympy
+
+        x = sympy.Symbol("x") if x is None else x
+        if self.table.is_symbolic:
+            return sympy.Poly(sympy.Matrix(self.matrix()).charpoly(x))
+        return sympy.Poly([*map(fraction, spectrum.characteristic_polynomial(self.table, limit).coeffs()[::-1])], x)
+
+    def eigenvalues(self, *, limit: int = SPECTRUM_LIMIT) -> dict[Any, int]:
+        """Each eigenvalue as an algebraic number, with its multiplicity."""
+        if self.table.is_symbolic:
+            from exact.chains.symbolic import symbolic_eigenvalues
+
+            return symbolic_eigenvalues(self.matrix())
+        return spectrum.eigenvalues(self.table, limit)
+
+    def slem(self, *, limit: int = SPECTRUM_LIMIT) -> Any:
+        """The largest modulus of an eigenvalue once one copy of 1 is dropped, as an algebraic number."""
+        return spectrum.slem(self.table, limit)
+
+    def slem_bounds(self, digits: int = 10, *, limit: int = SPECTRUM_LIMIT) -> Interval:
+        """Proved rational bounds on `slem`, to so many significant digits."""
+        return spectrum.slem_bounds(self.table, read_digits(digits), limit)
+
+    def spectral_gap(self, absolute: bool = True, *, limit: int = SPECTRUM_LIMIT) -> Any:
+        """1 - `slem`, or if not `absolute` 1 - λ₂, for a reversible chain's second-largest eigenvalue λ₂."""
+        if absolute:
+            return 1 - self.slem(limit=limit)
+        if not (self.is_reversible() and self.is_irreducible() and self.size > 1):
+            raise InputError("a second-largest eigenvalue needs an irreducible, reversible chain of two states or more")
+        return 2 * self.lazy().spectral_gap(limit=limit)
+
+    def spectral_gap_bounds(self, digits: int = 10, *, limit: int = SPECTRUM_LIMIT) -> Interval:
+        """Proved rational bounds on 1 - `slem`, to so many significant digits."""
+        wanted = digits = read_digits(digits)
+        while True:
+            low, high = self.slem_bounds(digits, limit=limit)
+            if (high - low) * 10**wanted <= 1 - high:
+                return 1 - high, 1 - low
+            digits += 1 if digits < 12 else digits
+
+    def relaxation_time(self, *, limit: int = SPECTRUM_LIMIT) -> Any:
+        """1 / (1 - `slem`), or `math.inf`."""
+        gap = self.spectral_gap(limit=limit)
+        return math.inf if gap == 0 else 1 / gap
+
+    def relaxation_time_bounds(self, digits: int = 10, *, limit: int = SPECTRUM_LIMIT) -> tuple[Any, Any]:
+        """Proved rational bounds on `relaxation_time`, to so many significant digits."""
+        low, high = self.spectral_gap_bounds(digits, limit=limit)
+        return (1 / high, 1 / low) if low else (math.inf, math.inf)
 
     # Related chains
 
@@ -192,7 +316,8 @@ class Chain(ABC):
 
         The weights are a dict, a function of the state, or a sequence in the order of `states`.
         """
-        values = self._values(weights, "weights")
+        self.table.require_numbers()
+        values = [rational(x, f"the weight of {shown(state)}") for state, x in self._values(weights, "weights").items()]
         if min(values) < 0 or not any(values):
             raise InputError(f"weights must be non-negative and not all zero, but the least is {brief(min(values))}")
         return self._related(transforms.metropolis(self.table, values))
@@ -215,7 +340,7 @@ class Chain(ABC):
     def _start(self, start: Any) -> Start:
         return {self.table.position(state, "the start"): p for state, p in read_start(start).items()}
 
-    def _values(self, function: Weights, name: str) -> list[Fraction]:
+    def _values(self, function: Weights, name: str) -> dict[State, Any]:
         states = self.table.states
         if callable(function):
             values = list(map(function, states))
@@ -227,10 +352,9 @@ class Chain(ABC):
             values = [function[state] for state in states]
         elif not isinstance(function, Iterable) or len(values := list(function)) != len(states):
             raise InputError(f"{name} must give one value for each of the {len(states):,} states")
-        return [rational(value, f"{name} at {shown(state)}") for state, value in zip(states, values)]
+        return self._by_state(values)
 
     def _related(self, rows: transforms.Rows) -> "MarkovChain":
-        from exact.chains.building import Entries
         from exact.chains.markov import MarkovChain
 
         return MarkovChain(Entries(rows, self.table.states))
@@ -256,3 +380,11 @@ class Chain(ABC):
     def _law(self, limit: int) -> list[Any]:
         self._only_class("stationary law", "`stationary_distributions` gives them all")
         return self._masses(limit)
+
+    def _numeric_law(self, limit: int) -> list[Fraction]:
+        self.table.require_numbers()
+        return self._law(limit)
+
+    def _relative_distance(self, t: int, start: Any, norm: str, limit: int) -> Any:
+        starts = powers.every_start(self.table, None if start is None else self._start(start))
+        return powers.relative_distance(self.table, self._numeric_law(limit), starts, integer(t, "t", 0), norm, limit)

@@ -12,7 +12,7 @@ from exact.chains.table import Table
 
 def hitting_probabilities(table: Table, targets: np.ndarray, limit: int) -> list[Any]:
     """For each start, the probability of ever being in the mask `targets`."""
-    possible, certain = _prospects(table, targets)
+    possible, certain = prospects(table, targets)
     return _entrance_probabilities(table, possible & ~certain, [certain], limit)[0]
 
 
@@ -27,12 +27,12 @@ def absorption_probabilities(table: Table, limit: int) -> list[list[Any]]:
 
 def hitting_times(table: Table, targets: np.ndarray, limit: int) -> list[Any]:
     """For each start, the expected steps until the chain is in the mask `targets`."""
-    unknown = np.flatnonzero(_prospects(table, targets)[1] & ~targets)
+    unknown = np.flatnonzero(prospects(table, targets)[1] & ~targets)
     [solution] = table.solve(table.laplacian.principal(unknown), [table.totals[unknown]], limit)
     return _filled([Fraction(0) if hit else math.inf for hit in targets], unknown, table.quotients(*solution))
 
 
-def _prospects(table: Table, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def prospects(table: Table, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The masks of states from which the targets may be hit, and surely are."""
     possible = table.structure.reaching(targets)
     return possible, ~table.structure.reaching(~possible, avoiding=targets)

@@ -63,6 +63,14 @@ class MarkovChain(Chain):
         """The quick way in, unchecked: row i is {j: positive `int` or `Fraction` weight}, on a scale of its own."""
         return MarkovChain(Table(rows, states))
 
+    def subs(self, values: Mapping[Any, Any]) -> "MarkovChain":
+        """The chain with numbers or expressions put in for SymPy symbols, given as {symbol: value}."""
+        from exact.chains.symbolic import exact_expression
+
+        values = {symbol: exact_expression(value, f"the value of {symbol}") for symbol, value in values.items()}
+        rows = map(self._table.step, range(self.size))
+        return self._related([{j: exact_expression(p, "").xreplace(values) for j, p in row.items()} for row in rows])
+
     @property
     def table(self) -> Table:
         return self._table

@@ -17,7 +17,7 @@ from flint import ctx
 
 from exact.chains.enclosures import Balls, Floats
 from exact.chains.periodic import comes_within
-from exact.chains.powers import WORK_PER_BYTE, Start, total_variations
+from exact.chains.powers import WORK_PER_BYTE, Start, every_start, total_variations
 from exact.chains.table import Table
 from exact.errors import LimitError, refuse_past
 from exact.progress import progress
@@ -34,7 +34,7 @@ def mixing_time(table: Table, law: list[Fraction], eps: Fraction, start: Start |
     """The least t at which the chain is within eps of `law`, from `start` or from every state."""
     if not comes_within(table, law, eps, start, limit):
         return math.inf
-    search = _Search(table, law, eps, _starts(table, start), limit)
+    search = _Search(table, law, eps, every_start(table, start), limit)
     with progress("Mixing time"):
         for precision in itertools.chain([53] * (not 0 < eps < 1e-10), (128 << k for k in itertools.count())):
             try:
@@ -50,7 +50,7 @@ def mixing_time(table: Table, law: list[Fraction], eps: Fraction, start: Start |
 
 def distance(table: Table, law: list[Fraction], t: int, start: Start | None, limit: int) -> Fraction:
     """The distance after t steps, from `start` or the worst state. Floats rule out the states that are not worst."""
-    starts, excess = _starts(table, start), None
+    starts, excess = every_start(table, start), None
     if len(starts) > 8 and 32 * table.size**2 <= limit:
         floats = Floats(table, law)
         matrix = floats.matrix()
@@ -60,11 +60,6 @@ def distance(table: Table, law: list[Fraction], t: int, start: Start | None, lim
             worst = np.flatnonzero(distances >= distances.max() - 2 * floats.error(t))
             starts, excess = [starts[i] for i in worst], floats.excess(laws[worst], t)
     return max(total_variations(table, law, starts, t, limit, excess))
-
-
-def _starts(table: Table, start: Start | None) -> list[Start]:
-    one = Fraction(1)
-    return [{i: one} for i in range(table.size)] if start is None else [start]
 
 
 @dataclass

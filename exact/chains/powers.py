@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
@@ -10,8 +11,11 @@ from flint import fmpq, fmpz, fmpz_mat
 from exact.chains.table import Table
 from exact.errors import refuse_past
 from exact.linalg.sparse import SparseMatrix
-from exact.numbers import common_denominator, fraction
+from exact.numbers import common_denominator, fraction, to_fmpq
 from exact.progress import progress
+
+if TYPE_CHECKING:
+    from exact.chains.symbolic import SymbolicTable
 
 Start = dict[int, Fraction]
 """A starting law, by state number, without its zeros."""
@@ -22,6 +26,9 @@ WORK_PER_BYTE = 100
 
 def laws_after(table: Table, starts: Sequence[Start], t: int, limit: int) -> Iterator[tuple[list[fmpz], fmpz]]:
     """For each start, the law after t steps as numerators and a denominator."""
+    if table.is_symbolic:
+        yield from (cast("SymbolicTable", table).law_after(start, t, limit) for start in starts)
+        return
     cleared = [common_denominator(start.values()) for start in starts]
     vectors = [dict(zip(start, weights)) for start, (weights, _) in zip(starts, cleared)]
     for numerators, (_, scale) in zip(_apply_power(table, vectors, t, limit, transposed=True), cleared):
@@ -52,6 +59,24 @@ def total_variations(
         fraction(fmpq(sum(abs(x * total - scale * w) for x, w in zip(numerators, weights)), 2 * scale * total))
         for numerators, scale in laws_after(table, starts, t, limit)
     ]
+
+
+def relative_distance(table: Table, law: list[Fraction], starts: Sequence[Start], t: int, norm: str, limit: int) -> Any:
+    """The worst, over the starts, of the relative errors law_t/law - 1: their "mean square" under `law`, or "largest"."""
+    masses, worst = list(map(to_fmpq, law)), fmpq(0)
+    for numerators, scale in laws_after(table, starts, t, limit):
+        if any(x and not mass for x, mass in zip(numerators, masses)):
+            return math.inf
+        errors = [(x / (scale * mass) - 1, mass) for x, mass in zip(numerators, masses) if mass]
+        size = max(abs(e) for e, _ in errors) if norm == "largest" else sum(e * e * mass for e, mass in errors)
+        worst = max(worst, size)
+    return fraction(worst)
+
+
+def every_start(table: Table, start: Start | None) -> list[Start]:
+    """The one start that was given, or else each state."""
+    one = Fraction(1)
+    return [{i: one} for i in range(table.size)] if start is None else [start]
 
 
 def _apply_power(

@@ -13,30 +13,32 @@ from exact.numbers import fraction
 
 def class_laws(table: Table, limit: int) -> list[list[Any]]:
     """For each closed class, the stationary probabilities of its members."""
-    return [
-        _tree_law(members, tree, limit)
-        if (tree := balanced_tree(table, members))
-        else _solved_law(table, members, limit)
-        for members in table.structure.closed_classes
-    ]
+    laws = []
+    for members in table.structure.closed_classes:
+        tree = None if table.is_symbolic else _balanced_tree(table, members)
+        laws.append(_tree_law(members, tree, limit) if tree else _solved_law(table, members, limit))
+    return laws
 
 
-def balanced_tree(table: Table, members: np.ndarray) -> dict[int, tuple[int, Any]] | None:
+def is_reversible(table: Table) -> bool:
+    """Whether detailed balance holds on every closed class."""
+    return all(_balanced_tree(table, members) for members in table.structure.closed_classes)
+
+
+def _balanced_tree(table: Table, members: np.ndarray) -> dict[int, tuple[int, Any]] | None:
     """If detailed balance holds on a closed class, a spanning tree as {state: (parent, π(state)/π(parent))}.
 
     Parents come before their children, and the root is its own parent.
     """
     root = int(members[0])
-    if type(table.totals[root]) is not int:
-        return None
-    tree, masses, queue = {root: (root, fmpq(1))}, {root: fmpq(1)}, [root]
+    tree, masses, queue = {root: (root, None)}, {root: table.ratio(1, 1)}, [root]
     for i in queue:
         forward, backward = table.weights.row(i), table.weights.transpose.row(i)
         for j, weight in forward.items():
             if j not in backward:
                 return None
             if j not in tree or j in masses:  # an edge to a finished state was checked from there
-                ratio = fmpq(weight * table.totals[j], backward[j] * table.totals[i])
+                ratio = table.ratio(weight * table.totals[j], backward[j] * table.totals[i])
                 if j not in tree:
                     tree[j], masses[j] = (i, ratio), masses[i] * ratio
                     queue.append(j)

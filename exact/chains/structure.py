@@ -15,11 +15,16 @@ class Structure:
         self.size, self.sources, self.targets = pattern.size, pattern.rows, pattern.columns
 
     @functools.cached_property
+    def graph(self) -> Any:
+        """The possible steps, for SciPy."""
+        return self._graph(self.sources, self.targets)
+
+    @functools.cached_property
     def class_of(self) -> np.ndarray:
         """The number of each state's communicating class. Classes are numbered by their first states."""
         from scipy.sparse.csgraph import connected_components
 
-        _, labels = connected_components(self._graph(self.sources, self.targets), connection="strong")
+        _, labels = connected_components(self.graph, connection="strong")
         firsts = np.unique(labels, return_index=True)[1]
         return np.argsort(np.argsort(firsts))[labels]
 
@@ -57,7 +62,9 @@ class Structure:
 
     def steps_from(self, starts: np.ndarray) -> np.ndarray:
         """The fewest steps from any of the starts to each state, or infinity."""
-        return self._steps(self.sources, self.targets, starts)
+        from scipy.sparse.csgraph import dijkstra
+
+        return dijkstra(self.graph, indices=starts, min_only=True)
 
     @functools.cached_property
     def _stays_in_class(self) -> np.ndarray:

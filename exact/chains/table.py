@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
+from flint import fmpq
 
 from exact.chains.structure import Structure
 from exact.display import brief, text
@@ -26,6 +27,8 @@ class Table:
     It is made from rows of positive `int` or `Fraction` weights on any scale. They become integers only when an
     exact question needs that: a row of a thousand unrelated fractions can be simulated, but is huge once cleared.
     """
+
+    is_symbolic = False
 
     def __init__(self, rows: Sequence[Mapping[int, Any]], states: Iterable[State]) -> None:
         self.size, self.states = len(rows), tuple(states)
@@ -80,6 +83,7 @@ class Table:
     @functools.cached_property
     def denominator(self) -> int:
         """The least integer that makes every probability whole."""
+        self.require_numbers()
         return math.lcm(*set(self.totals))
 
     @functools.cached_property
@@ -90,6 +94,7 @@ class Table:
     @functools.cached_property
     def floats(self) -> np.ndarray:
         """The probability of each entry of `given`, within as many roundings as its row has entries, plus two."""
+        self.require_numbers()
         values, rows = self.given.values, self.given.rows
         if not self._is_whole and all(abs(x.numerator.bit_length() - x.denominator.bit_length()) < 400 for x in values):
             rounded = values.astype(float)
@@ -98,6 +103,10 @@ class Table:
 
     def require_numbers(self) -> None:
         """Raise unless every probability is a number."""
+
+    def ratio(self, top: Any, bottom: Any) -> Any:
+        """A quotient of weights, in a form that is quick to multiply and compare."""
+        return fmpq(top, bottom)
 
     def solve(self, matrix: SparseMatrix, targets: Sequence[np.ndarray], limit: int) -> list[tuple[list[Any], Any]]:
         """Numerators and a denominator for each right-hand side, in the ring that the weights belong to."""

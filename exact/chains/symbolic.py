@@ -1,0 +1,183 @@
+"""Chains with SymPy expressions for entries. Weights are FLINT polynomials, and answers are rational functions.
+
+An answer holds wherever the entries that are not identically zero are positive. Parts that are no polynomial in the
+symbols, such as exp(β), count as further unknowns.
+"""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NoReturn
+
+import numpy as np
+import sympy
+from flint import fmpz_mpoly, fmpz_mpoly_ctx
+from sympy.polys.rings import sring
+
+from exact.chains.building import Entries
+from exact.chains.table import Table
+from exact.display import brief
+from exact.errors import InputError, refuse_past
+from exact.linalg.sparse import SparseMatrix
+from exact.numbers import rational
+from exact.progress import progress
+
+_BYTES_A_TERM = 4000  # as SymPy holds it, and the products that FLINT forms on the way
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A rational function in lowest terms. python-flint has polynomials only."""
+
+    top: fmpz_mpoly
+    bottom: fmpz_mpoly
+
+    @staticmethod
+    def of(top: fmpz_mpoly, bottom: fmpz_mpoly) -> "Ratio":
+        divisor = top.gcd(bottom) * (1 if bottom.leading_coefficient() > 0 else -1)
+        return Ratio(top / divisor, bottom / divisor)
+
+    def __mul__(self, other: "Ratio") -> "Ratio":
+        first, second = Ratio.of(self.top, other.bottom), Ratio.of(other.top, self.bottom)
+        return Ratio(first.top * second.top, first.bottom * second.bottom)
+
+    def __sub__(self, other: "Ratio") -> "Ratio":
+        shared = self.bottom.gcd(other.bottom)
+        mine, theirs = self.bottom / shared, other.bottom / shared
+        difference = Ratio.of(self.top * theirs - other.top * mine, shared)
+        return Ratio(difference.top, difference.bottom * mine * theirs if difference.top else difference.bottom)
+
+
+class SymbolicTable(Table):
+    """A table over the polynomials in `unknowns`."""
+
+    is_symbolic = True
+    _is_whole = True
+
+    def __init__(self, entries: Entries, normalize: bool) -> None:
+        rows = [{j: _expression(x, entries, i, j) for j, x in row.items()} for i, row in enumerate(entries.rows)]
+        distinct = list({x: None for row in rows for x in row.values()})
+        ring, parts = sring([part for x in distinct for part in sympy.together(x).as_numer_denom()], domain=sympy.ZZ)
+        self.unknowns, self.context = ring.symbols, fmpz_mpoly_ctx.get(("x", len(ring.symbols)), "lex")
+        polynomials = [self.context.from_dict({powers: int(c) for powers, c in part.items()}) for part in parts]
+        ratios = dict(zip(distinct, map(Ratio.of, polynomials[::2], polynomials[1::2])))
+        weights = []
+        for i, row in enumerate(rows):
+            numerators, denominator = self._cleared([ratios[x] for x in row.values()])
+            total = self.context.constant(0) + sum(numerators)
+            if not total or not (normalize or total == denominator):
+                [found] = self.quotients([total], denominator)
+                if sympy.simplify(found) != 1:
+                    raise InputError(
+                        f"the matrix is not stochastic: {entries.row_name(i)} sums to {brief(found)}, not 1"
+                    )
+            weights.append({j: weight for j, weight in zip(row, numerators) if weight})
+        super().__init__(weights, entries.states)
+
+    def require_numbers(self) -> NoReturn:
+        raise InputError(
+            f"this needs numbers, but the chain depends on {brief(self.unknowns)}; give values with `subs`"
+        )
+
+    def step(self, i: int) -> dict[int, Any]:
+        row = self.given.row(i)
+        return dict(zip(row, self.quotients(list(row.values()), self.totals[i])))
+
+    def ratio(self, top: Any, bottom: Any) -> Ratio:
+        zero = self.context.constant(0)
+        return Ratio.of(zero + top, zero + bottom)
+
+    def quotients(self, numerators: Sequence[Any], denominator: Any) -> list[Any]:
+        factored = functools.cache(lambda key: self._factored(polynomials[key]))
+        ratios = [self.ratio(numerator, denominator) for numerator in numerators]
+        polynomials = {repr(part): part for ratio in ratios for part in (ratio.top, ratio.bottom)}
+        return [factored(repr(ratio.top)) / factored(repr(ratio.bottom)) for ratio in ratios]
+
+    def solve(self, matrix: SparseMatrix, targets: Sequence[np.ndarray], limit: int) -> list[tuple[list[Any], Any]]:
+        """Gaussian elimination in lowest terms, sparsest pivot first. Right-hand sides are columns from n on."""
+        n, zero = matrix.size, self.ratio(0, 1)
+        sides = [{n + k: target[i] for k, target in enumerate(targets)} for i in range(n)]
+        rows = [{j: self.ratio(x, 1) for j, x in (matrix.row(i) | sides[i]).items() if x} for i in range(n)]
+        users = [set(matrix.transpose.row(j)) for j in range(n)]
+        left, order = set(range(n)), []
+        with progress("Solving symbolically", n) as advance:
+            while left:
+                k = min(left, key=lambda i: (len(rows[i]) * len(users[i] & left), i))
+                left.remove(k)
+                order.append(k)
+                pivot = rows[k].pop(k)
+                rows[k] = {j: x * self.ratio(pivot.bottom, pivot.top) for j, x in rows[k].items()}
+                for i in users[k] & left:
+                    self._subtract(rows[i], k, rows[k], limit)
+                    for j in rows[k].keys() & left:
+                        users[j].add(i)
+                advance()
+            for k in reversed(order):
+                for j in [j for j in rows[k] if j < n]:
+                    self._subtract(rows[k], j, rows[j], limit)
+        return [self._cleared([row.get(n + k, zero) for row in rows]) for k in range(len(targets))]
+
+    def law_after(self, start: Mapping[int, Fraction], t: int, limit: int) -> tuple[list[Any], Any]:
+        """Numerators and a denominator of the law after t steps."""
+        scales, denominator = self._cleared([self.ratio(1, total) for total in self.totals])
+        masses = [start.get(i, Fraction(0)) for i in range(self.size)]
+        law, scale = self._cleared([self.ratio(p.numerator, p.denominator) for p in masses])
+        refuse_past(limit // _BYTES_A_TERM, t, "the law is wanted after {} steps")
+        for _ in range(t):
+            law = list(self.weights.transpose @ np.fromiter((x * s for x, s in zip(law, scales)), object))
+            self._check_size(law, limit)
+        return law, scale * denominator**t
+
+    def _subtract(self, row: dict[int, Ratio], k: int, unit_row: dict[int, Ratio], limit: int) -> None:
+        """Clear column k of a row, with a row that has an unwritten 1 there."""
+        multiplier, zero = row.pop(k), self.ratio(0, 1)
+        for j, x in unit_row.items():
+            row[j] = row.get(j, zero) - multiplier * x
+        self._check_size([x.top for x in row.values()], limit // self.size)
+
+    def _check_size(self, polynomials: Sequence[Any], limit: int) -> None:
+        terms = sum(len(x) for x in polynomials if x)
+        refuse_past(limit // _BYTES_A_TERM, terms, "a step towards the symbolic answer has {} terms")
+
+    def _cleared(self, ratios: Sequence[Ratio]) -> tuple[list[fmpz_mpoly], fmpz_mpoly]:
+        denominator = self.context.constant(1)
+        for ratio in ratios:
+            denominator *= ratio.bottom / denominator.gcd(ratio.bottom)
+        return [ratio.top * (denominator / ratio.bottom) for ratio in ratios], denominator
+
+    def _factored(self, polynomial: fmpz_mpoly) -> sympy.Expr:
+        content, factors = polynomial.factor()
+        return sympy.Mul(sympy.Integer(int(content)), *(self._expanded(f) ** int(power) for f, power in factors))
+
+    def _expanded(self, polynomial: fmpz_mpoly) -> sympy.Expr:
+        monomials = (
+            sympy.Mul(sympy.Integer(int(c)), *(x ** int(k) for x, k in zip(self.unknowns, powers) if k))
+            for powers, c in polynomial.terms()
+        )
+        return sympy.Add(*monomials)
+
+
+def symbolic_eigenvalues(matrix: list[list[Any]]) -> dict[Any, int]:
+    """The roots of the characteristic polynomial, where radicals give them all."""
+    roots = sympy.roots(sympy.Matrix(matrix).charpoly(sympy.Dummy()))
+    if sum(roots.values()) < len(matrix):
+        raise InputError(
+            "the eigenvalues have no closed form in the symbols; use `characteristic_polynomial` or `subs`"
+        )
+    return roots
+
+
+def exact_expression(value: Any, where: str) -> sympy.Expr:
+    """A number or a SymPy expression as an expression without floats. Text must be a number."""
+    if not isinstance(value, sympy.Expr) or value.is_Number:
+        number = rational(value, where)
+        return sympy.Rational(number.numerator, number.denominator)
+    return value.xreplace({x: exact_expression(x, where) for x in value.atoms(sympy.Float)})
+
+
+def _expression(value: Any, entries: Entries, i: int, j: int) -> sympy.Expr:
+    expression = exact_expression(value, entries.place(i, j))
+    if expression.is_negative or expression.is_extended_real is False or expression.is_finite is False:
+        raise InputError(f"{entries.place(i, j)} is no probability: {brief(value)}")
+    return expression
