@@ -12,9 +12,8 @@ import numpy as np
 from exact.jit import add, mul, poll
 from exact.moves.completion import lengthened
 from exact.moves.sieve import above, bare, first_outside, new_sieve, record, widened
-from exact.numbers import integer_array
 
-MOVES, ENTRIES, TOUCHED, SEARCHES = range(4)  # the entries of `count`
+MOVES, ENTRIES, TOUCHED, SEARCHES = range(4)  # the entries of `tally`
 _LISTED, _PLUS, _MINUS = 1, 2, 4  # the bits of `marks`
 
 
@@ -41,7 +40,7 @@ class Store(NamedTuple):
     touched: np.ndarray
     marks: np.ndarray
     rows: np.ndarray
-    count: np.ndarray
+    tally: np.ndarray
 
 
 def new_store(order: Order, dtype: np.dtype) -> Store:
@@ -60,13 +59,13 @@ def new_store(order: Order, dtype: np.dtype) -> Store:
         touched=np.zeros(n, np.uint32),
         marks=np.zeros(n, np.int64),
         rows=np.zeros(n + 1, np.int64),
-        count=np.zeros(4, np.int64),
+        tally=np.zeros(4, np.int64),
     )
 
 
 def with_room(store: Store, size: int) -> Store:
     """The store with room for so many moves, and for twice its entries."""
-    entries = 2 * store.count[ENTRIES] + 200 * len(store.vector)
+    entries = 2 * store.tally[ENTRIES] + 200 * len(store.vector)
     return store._replace(
         exponents=lengthened(store.exponents, entries),
         columns=lengthened(store.columns, entries),
@@ -79,18 +78,18 @@ def with_room(store: Store, size: int) -> Store:
 
 def dense(store: Store, chosen: np.ndarray) -> np.ndarray:
     """The chosen moves as the rows of a matrix."""
-    size = store.count[MOVES]
+    size = store.tally[MOVES]
     owners = np.repeat(np.arange(size), np.diff(store.starts[: 2 * size + 1 : 2]))
     entries = np.flatnonzero(chosen[owners])
     moves = np.zeros((np.count_nonzero(chosen[:size]), len(store.vector)), store.vector.dtype)
     moves[np.cumsum(chosen)[owners[entries]] - 1, store.columns[entries]] = store.exponents[entries]
-    return integer_array(moves) if moves.dtype == object else moves
+    return moves
 
 
 @bare
 def is_full(store: Store) -> bool:
     """Whether another move might not fit."""
-    return store.count[MOVES] == len(store.heirs) or store.count[ENTRIES] + len(store.vector) > len(store.columns)
+    return store.tally[MOVES] == len(store.heirs) or store.tally[ENTRIES] + len(store.vector) > len(store.columns)
 
 
 @bare
@@ -111,16 +110,16 @@ def put(store: Store, column: int, value: int) -> None:
     store.vector[column] = value
     if not store.marks[column]:
         store.marks[column] = _LISTED
-        store.touched[store.count[TOUCHED]] = column
-        store.count[TOUCHED] += 1
+        store.touched[store.tally[TOUCHED]] = column
+        store.tally[TOUCHED] += 1
 
 
 @bare
 def clear(store: Store) -> None:
     """Make the vector zero."""
-    for k in range(store.count[TOUCHED]):
+    for k in range(store.tally[TOUCHED]):
         store.vector[store.touched[k]] = store.marks[store.touched[k]] = 0
-    store.count[TOUCHED] = 0
+    store.tally[TOUCHED] = 0
 
 
 @bare
@@ -158,8 +157,8 @@ def divisor(store: Store, side: int, start: int, stop: int) -> int:
     A sparse monomial has few pairs of variables, and their chains are followed. A dense one goes through the sieve.
     """
     vector, weights, rows, size = store.vector, store.order.weights, store.rows, 0
-    store.count[SEARCHES] += 1
-    for k in range(store.count[TOUCHED]):
+    store.tally[SEARCHES] += 1
+    for k in range(store.tally[TOUCHED]):
         rows[size] = store.touched[k]
         size += (side * vector[store.touched[k]] > 0) & (weights[store.touched[k]] > 0)
     if 12 * size <= len(vector):
@@ -189,10 +188,10 @@ def reduce(store: Store) -> int:
     Give 0 if the sides meet, or if their two paths ever use the same bounded variable.
     """
     vector, columns, marks = store.vector, store.columns, store.marks
-    for k in range(store.count[TOUCHED]):
+    for k in range(store.tally[TOUCHED]):
         if vector[store.touched[k]]:
             marks[store.touched[k]] |= _PLUS if vector[store.touched[k]] > 0 else _MINUS
-    size, side = store.count[MOVES], _worse_side(store)
+    size, side = store.tally[MOVES], _worse_side(store)
     worse = side
     while worse:
         move = divisor(store, side, 0, size)
@@ -214,7 +213,7 @@ def reduce(store: Store) -> int:
             marks[columns[e]] |= own
         if side == worse:
             side = worse = _worse_side(store)
-        if store.count[SEARCHES] & 0xFFF == 0:
+        if store.tally[SEARCHES] & 0xFFF == 0:
             poll()
     return worse
 
@@ -222,11 +221,11 @@ def reduce(store: Store) -> int:
 @bare
 def append(store: Store, sign: int) -> None:
     """Make `sign` times the vector the next move."""
-    move, e, n = store.count[MOVES], store.count[ENTRIES], len(store.vector)
+    move, e, n = store.tally[MOVES], store.tally[ENTRIES], len(store.vector)
     first, last = n, 0
     for part in range(2):
-        for k in range(store.count[TOUCHED]):
-            c = np.int64(store.touched[k])
+        for k in range(store.tally[TOUCHED]):
+            c = int(store.touched[k])
             value = sign * store.vector[c]
             leading = value > 0 and store.order.weights[c] > 0
             if value and leading == (part == 0):
@@ -239,13 +238,13 @@ def append(store: Store, sign: int) -> None:
                     record(store.sieve, move, n + c, 1)
         store.starts[2 * move + part + 1] = e
     store.links[move], store.chains[first, last] = store.chains[first, last], move + 1
-    store.count[MOVES], store.count[ENTRIES] = move + 1, e
+    store.tally[MOVES], store.tally[ENTRIES] = move + 1, e
 
 
 @bare
 def _weight(store: Store) -> int:
     weight = 0
-    for k in range(store.count[TOUCHED]):
+    for k in range(store.tally[TOUCHED]):
         weight = add(weight, mul(store.order.weights[store.touched[k]], store.vector[store.touched[k]]))
     return weight
 
@@ -256,8 +255,8 @@ def _worse_side(store: Store) -> int:
     excess = -store.vector[store.order.favoured] or _weight(store)
     if excess == 0:
         last = -1
-        for k in range(store.count[TOUCHED]):
-            c = np.int64(store.touched[k])
+        for k in range(store.tally[TOUCHED]):
+            c = int(store.touched[k])
             if c > last and store.vector[c] and store.order.weights[c]:
                 excess, last = -store.vector[c], c
     return int(excess > 0) - int(excess < 0)

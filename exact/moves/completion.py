@@ -52,6 +52,7 @@ def complete(
                 return state
             state, budget = (state, min(2 * budget, 1 << 16)) if status == PAUSED else (requests[status](state), budget)
 
+    moves = integer_array(moves) if moves.dtype == object else moves
     if moves.dtype != object:
         try:
             with np.errstate(over="raise"):

@@ -13,7 +13,7 @@ In a sieve, a vector is a monomial in two variables for each coordinate, one for
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,19 +36,18 @@ from exact.moves.sieve import (
     widened,
     words_for,
 )
-from exact.numbers import integer_array
 from exact.parallel import parallel_map, thread_count
 
 TOO_MANY = "the Graver basis has {} moves"
 _HEAVY, _NEVER = 1 << 23, 1 << 62  # numbers of pairs: enough to repay starting threads, and more than there can be
-_MOVES, _WAITING, _PARTNERS, _REDUCERS, _PAIRED, _FOUND, _HASHED, _SEARCHES = range(8)  # the entries of `count`
+_MOVES, _WAITING, _PARTNERS, _REDUCERS, _PAIRED, _FOUND, _HASHED, _SEARCHES = range(8)  # the entries of `tally`
 
 
 class _State(NamedTuple):
     k: int  # the new coordinate, which follows the old ones
     heavy: int  # more pairs than this are left to threads
     worker: bool  # whether this is such a thread
-    count: np.ndarray
+    tally: np.ndarray
     moves: np.ndarray
     norms: np.ndarray
     ceilings: np.ndarray
@@ -72,12 +71,11 @@ def lifted(moves: np.ndarray, k: int, limit: int) -> np.ndarray:
         return moves
 
     def grown(state: _State) -> _State:
-        check_size(state.count[_MOVES], limit, TOO_MANY)
+        check_size(state.tally[_MOVES], limit, TOO_MANY)
         return _with_room(state, min(2 * len(state.moves), limit + 1))
 
     state = complete(_advance, moves, lambda moves: _start(moves, k, limit), {FULL: grown, HEAVY: _shared})
-    moves = state.moves[: state.count[_MOVES]]
-    return integer_array(moves) if moves.dtype == object else moves
+    return state.moves[: state.tally[_MOVES]]
 
 
 def _start(moves: np.ndarray, k: int, limit: int) -> _State:
@@ -88,7 +86,7 @@ def _start(moves: np.ndarray, k: int, limit: int) -> _State:
         k=k,
         heavy=_HEAVY if thread_count() > 1 and moves.dtype != object else _NEVER,
         worker=False,
-        count=np.array([len(moves), len(moves), 0, 0, 0, 0, 0, 0]),
+        tally=np.array([len(moves), len(moves), 0, 0, 0, 0, 0, 0]),
         moves=np.ascontiguousarray(moves),
         norms=norms,
         ceilings=np.full(len(moves), int(moves[:, k].max()) + 1, moves.dtype),
@@ -108,10 +106,11 @@ def _start(moves: np.ndarray, k: int, limit: int) -> _State:
 
 
 def _with_room(state: _State, size: int) -> _State:
-    state.count[_HASHED] = 0
+    state.tally[_HASHED] = 0
     by_move = ("moves", "norms", "ceilings", "keys", "waiting", "partners", "found")
+    longer: dict[str, Any] = {name: lengthened(getattr(state, name), size) for name in by_move}
     return state._replace(
-        **{name: lengthened(getattr(state, name), size) for name in by_move},
+        **longer,
         table=np.zeros(1 << (2 * size).bit_length(), np.int32),
         partner_sieve=widened(state.partner_sieve, size),
         reducers=lengthened(state.reducers, 2 * size),
@@ -124,47 +123,47 @@ def _shared(state: _State) -> _State:
     """Let threads pair up the next partners. They only read the sieves, and this thread keeps what they find."""
 
     def found_in(span: tuple[int, int]) -> np.ndarray:
-        private = {name: getattr(state, name).copy() for name in ("count", "difference", "rows", "bits")}
+        private = {name: getattr(state, name).copy() for name in ("tally", "difference", "rows", "bits")}
         own = state._replace(worker=True, heavy=_NEVER, found=np.zeros(2 * span[1], np.int64), **private)
-        own.count[[_PAIRED, _PARTNERS]] = span
+        own.tally[[_PAIRED, _PARTNERS]] = span
         while _advance(own, _NEVER) == FULL:
             own = own._replace(found=lengthened(own.found, 2 * len(own.found)))
-        return own.found[: own.count[_FOUND]]
+        return own.found[: own.tally[_FOUND]]
 
-    first, partners = state.count[[_PAIRED, _PARTNERS]].tolist()
+    first, partners = state.tally[[_PAIRED, _PARTNERS]].tolist()
     stop = min(partners, first + 16 * state.heavy // partners + 1)
     cuts = np.linspace(first, stop, 4 * thread_count() + 1, dtype=int).tolist()
     found = np.concatenate(parallel_map(found_in, pairwise(cuts)))
-    state.count[[_PAIRED, _FOUND]] = stop, len(found)
+    state.tally[[_PAIRED, _FOUND]] = stop, len(found)
     return state._replace(found=lengthened(found, len(state.moves)))
 
 
 @kernel(_nrt=False)
 def _advance(state: _State, budget: int) -> int:
-    count = state.count
-    while count[_HASHED] < count[_MOVES]:
-        state.table[_place(state, state.moves[count[_HASHED]])] = count[_HASHED] + 1
-        count[_HASHED] += 1
-    count[_SEARCHES] = 0
-    while count[_SEARCHES] < budget:
-        unpaired = count[_PARTNERS] - count[_PAIRED]
-        if count[_FOUND] and not state.worker:
-            if not _keep(state, state.found[count[_FOUND] - 1]):
+    tally = state.tally
+    while tally[_HASHED] < tally[_MOVES]:
+        state.table[_place(state, state.moves[tally[_HASHED]])] = tally[_HASHED] + 1
+        tally[_HASHED] += 1
+    tally[_SEARCHES] = 0
+    while tally[_SEARCHES] < budget:
+        unpaired = tally[_PARTNERS] - tally[_PAIRED]
+        if tally[_FOUND] and not state.worker:
+            if not _keep(state, state.found[tally[_FOUND] - 1]):
                 return FULL
-            count[_FOUND] -= 1
-        elif unpaired * count[_PARTNERS] > state.heavy:
+            tally[_FOUND] -= 1
+        elif unpaired * tally[_PARTNERS] > state.heavy:
             return HEAVY
         elif unpaired:
-            if count[_FOUND] + count[_PAIRED] > len(state.found):
+            if tally[_FOUND] + tally[_PAIRED] > len(state.found):
                 return FULL
-            _meet_earlier(state, count[_PAIRED])
-            count[_PAIRED] += 1
-            count[_SEARCHES] += 1 + (count[_PAIRED] >> 10)
-        elif count[_WAITING] and not state.worker:
+            _meet_earlier(state, tally[_PAIRED])
+            tally[_PAIRED] += 1
+            tally[_SEARCHES] += 1 + (tally[_PAIRED] >> 10)
+        elif tally[_WAITING] and not state.worker:
             norm = state.keys[0]
-            while count[_WAITING] and state.keys[0] == norm:
-                _take(state, pop(state.keys, state.waiting, count[_WAITING]))
-                count[_WAITING] -= 1
+            while tally[_WAITING] and state.keys[0] == norm:
+                _take(state, pop(state.keys, state.waiting, tally[_WAITING]))
+                tally[_WAITING] -= 1
         else:
             return DONE
     return PAUSED
@@ -178,24 +177,24 @@ def _variable(coordinate: int, entry: int) -> int:
 @bare
 def _take(state: _State, index: int) -> None:
     """Enter a move in the sieves."""
-    move, count, k = state.moves[index], state.count, state.k
+    move, tally, k = state.moves[index], state.tally, state.k
     for sign in range(1, -2 if move[k] == 0 else 0, -2):
         for c in range(k + 1):
-            record(state.reducer_sieve, count[_REDUCERS], _variable(c, sign * move[c]), abs(move[c]))
-        state.reducers[count[_REDUCERS]] = index if sign > 0 else ~index
-        count[_REDUCERS] += 1
+            record(state.reducer_sieve, tally[_REDUCERS], _variable(c, sign * move[c]), abs(move[c]))
+        state.reducers[tally[_REDUCERS]] = index if sign > 0 else ~index
+        tally[_REDUCERS] += 1
     if move[k]:
         for c in range(k + 1):
-            record(state.partner_sieve, count[_PARTNERS], _variable(c, move[c]), abs(move[c]))
-        record(state.partner_sieve, count[_PARTNERS], 2 * k + 2, state.ceilings[index])
-        state.partners[count[_PARTNERS]] = index
-        count[_PARTNERS] += 1
+            record(state.partner_sieve, tally[_PARTNERS], _variable(c, move[c]), abs(move[c]))
+        record(state.partner_sieve, tally[_PARTNERS], 2 * k + 2, state.ceilings[index])
+        state.partners[tally[_PARTNERS]] = index
+        tally[_PARTNERS] += 1
 
 
 @bare
 def _meet_earlier(state: _State, own: int) -> None:
     """Find each earlier partner whose difference with this one is minimal."""
-    k, sieve, index, count = state.k, state.partner_sieve, state.partners[own], state.count
+    k, sieve, index, tally = state.k, state.partner_sieve, state.partners[own], state.tally
     v, candidates = state.moves[index], state.bits[0, : (own + 63) >> 6]
     fill(candidates, -1)
     for c in range(k):
@@ -212,9 +211,9 @@ def _meet_earlier(state: _State, own: int) -> None:
         if reducer < short:
             _strike_reduced(state, candidates, slot, v, state.reducers[reducer], sign)
         else:
-            state.found[count[_FOUND]] = index << 32 | other
-            count[_FOUND] += 1
-        count[_SEARCHES] += 1
+            state.found[tally[_FOUND]] = index << 32 | other
+            tally[_FOUND] += 1
+        tally[_SEARCHES] += 1
         slot = first_member(candidates, slot + 1, own)
 
 
@@ -238,7 +237,7 @@ def _subtract(state: _State, index: int, other: int, stop: int) -> int:
 @bare
 def _reducers_up_to(state: _State, norm: int, low: int) -> int:
     """How many reducers have at most this norm, given that `low` of them have."""
-    high, middle = state.count[_REDUCERS], low
+    high, middle = state.tally[_REDUCERS], low
     while low < high:
         index = state.reducers[middle]
         low, high = (middle + 1, high) if state.norms[max(index, ~index)] <= norm else (low, middle)
@@ -289,7 +288,7 @@ def _strike_reduced(state: _State, candidates: np.ndarray, start: int, v: np.nda
 @bare
 def _keep(state: _State, pair: int) -> bool:
     """Add the difference of a pair to the moves, unless it is there. False if there is no room."""
-    count, difference, first, second = state.count, state.difference, pair >> 32, pair & 0xFFFFFFFF
+    tally, difference, first, second = state.tally, state.difference, pair >> 32, pair & 0xFFFFFFFF
     _subtract(state, first, second, len(difference))
     norm = add(state.norms[first], state.norms[second])
     ceiling = max(state.moves[first, state.k], state.moves[second, state.k])
@@ -298,15 +297,15 @@ def _keep(state: _State, pair: int) -> bool:
     if known:
         state.ceilings[known - 1] = min(state.ceilings[known - 1], ceiling)
         return True
-    index = count[_MOVES]
+    index = tally[_MOVES]
     if index == len(state.moves):
         return False
     for c in range(len(difference)):
         state.moves[index, c] = difference[c]
     state.norms[index], state.ceilings[index], state.table[place] = norm, ceiling, index + 1
-    push(state.keys, state.waiting, count[_WAITING], norm, index)
-    count[_WAITING] += 1
-    count[_MOVES] = count[_HASHED] = index + 1
+    push(state.keys, state.waiting, tally[_WAITING], norm, index)
+    tally[_WAITING] += 1
+    tally[_MOVES] = tally[_HASHED] = index + 1
     return True
 
 

@@ -54,7 +54,7 @@ from exact.numbers import integer_array
 
 TOO_MANY = "finding the Markov basis takes {} moves"
 _PAIRS_PER_MOVE = 30  # how many pairs may wait for each move that the limit allows
-_PAIRS, _GENERATORS = range(2)  # the entries of `count`
+_PAIRS, _GENERATORS = range(2)  # the entries of `tally`
 
 
 class _State(NamedTuple):
@@ -66,7 +66,7 @@ class _State(NamedTuple):
     keys: np.ndarray  # with `pairs`, a heap
     pairs: np.ndarray  # two moves in each word
     bits: np.ndarray
-    count: np.ndarray
+    tally: np.ndarray
 
 
 def groebner_basis(generators: np.ndarray, order: Order, limit: int) -> np.ndarray:
@@ -101,12 +101,12 @@ def _completed(generators: np.ndarray, order: Order, limit: int, truncated: bool
             keys=none.astype(dtype),
             pairs=none,
             bits=none,
-            count=np.zeros(2, np.int64),
+            tally=np.zeros(2, np.int64),
         )
         return grown(state)
 
     def grown(state: _State) -> _State:
-        size, pairs = int(state.store.count[MOVES]), int(state.count[_PAIRS])
+        size, pairs = int(state.store.tally[MOVES]), int(state.tally[_PAIRS])
         check_size(size, limit, TOO_MANY)
         check_size(pairs, _PAIRS_PER_MOVE * limit, "finding the Markov basis takes {} pairs of moves")
         slots = min(2 * max(size, len(generators)) + 200, limit + 1)
@@ -124,23 +124,23 @@ def _completed(generators: np.ndarray, order: Order, limit: int, truncated: bool
 
 @kernel(_nrt=False)
 def _advance(state: _State, budget: int) -> int:
-    store, count = state.store, state.count
-    store.count[SEARCHES] = 0
-    while store.count[SEARCHES] < budget:
-        move, generator = store.count[MOVES], count[_GENERATORS]
-        if is_full(store) or count[_PAIRS] + move > len(state.pairs):
+    store, tally = state.store, state.tally
+    store.tally[SEARCHES] = 0
+    while store.tally[SEARCHES] < budget:
+        move, generator = store.tally[MOVES], tally[_GENERATORS]
+        if is_full(store) or tally[_PAIRS] + move > len(state.pairs):
             return FULL
         more = generator < len(state.generators)
-        state.needed[move] = more and not (count[_PAIRS] and state.keys[0] <= state.due[generator])
+        state.needed[move] = more and not (tally[_PAIRS] and state.keys[0] <= state.due[generator])
         if state.needed[move]:
-            count[_GENERATORS] += 1
+            tally[_GENERATORS] += 1
             clear(store)
             for c in range(len(store.vector)):
                 if state.generators[generator, c]:
                     put(store, c, state.generators[generator, c])
-        elif count[_PAIRS]:
-            pair = pop(state.keys, state.pairs, count[_PAIRS])
-            count[_PAIRS] -= 1
+        elif tally[_PAIRS]:
+            pair = pop(state.keys, state.pairs, tally[_PAIRS])
+            tally[_PAIRS] -= 1
             first, second = pair >> 32, pair & 0xFFFFFFFF
             if _superseded(store, first, second) or _superseded(store, second, first):
                 continue
@@ -154,7 +154,7 @@ def _advance(state: _State, budget: int) -> int:
             append(store, sign)
             _pair_up(state, move)
             _retire_multiples(state, move)
-            store.count[SEARCHES] += move >> 10
+            store.tally[SEARCHES] += move >> 10
     return PAUSED
 
 
@@ -181,7 +181,7 @@ def _pair_up(state: _State, move: int) -> None:
     for e in lead(store, move):
         include(candidates, store.sieve[store.columns[e]])
     for e in rest(store, move):
-        exclude(candidates, store.sieve[n + np.int64(store.columns[e])])
+        exclude(candidates, store.sieve[n + int(store.columns[e])])
     exclude(candidates, store.sieve[2 * n])
     other = first_member(candidates, 0, move)
     while other < move:
@@ -191,7 +191,7 @@ def _pair_up(state: _State, move: int) -> None:
         common_multiple(store, move, move)
         size = 0
         for e in lead(store, served):
-            store.rows[size] = above(store.sieve, np.int64(store.columns[e]), store.exponents[e] - 1)
+            store.rows[size] = above(store.sieve, int(store.columns[e]), store.exponents[e] - 1)
             size += store.exponents[e] > store.vector[store.columns[e]]
         strike(candidates, other, store.sieve, store.rows, size, empty_row(store.sieve), state.bits[1])
         other = first_member(candidates, other + 1, move)
@@ -215,8 +215,8 @@ def _serve(state: _State, candidates: np.ndarray, move: int, other: int) -> int:
             return third
         if third != other:
             other, weight = third, common_multiple(store, move, third)
-    push(state.keys, state.pairs, state.count[_PAIRS], weight, move << 32 | other)
-    state.count[_PAIRS] += 1
+    push(state.keys, state.pairs, state.tally[_PAIRS], weight, move << 32 | other)
+    state.tally[_PAIRS] += 1
     return other
 
 
@@ -228,7 +228,7 @@ def _retire_multiples(state: _State, move: int) -> None:
     fill(candidates, -1)
     exclude(candidates, store.sieve[retired])
     for e in lead(store, move):
-        restrict(candidates, store.sieve[reaching(store.sieve, np.int64(store.columns[e]), store.exponents[e])])
+        restrict(candidates, store.sieve[reaching(store.sieve, int(store.columns[e]), store.exponents[e])])
     other = first_member(candidates, 0, move)
     while other < move:
         common_multiple(store, other, other)

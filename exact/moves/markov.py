@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from exact.linalg.dense import product, to_fmpz_mat
+from exact.linalg.dense import height, product
 from exact.linalg.lattices import integer_kernel, integer_solution, reduced
 from exact.moves.binomials import Order
 from exact.moves.completion import check_size, in_order, move_limit
 from exact.moves.groebner import TOO_MANY, groebner_basis, minimal_generators
+from exact.moves.lattices import reduced_with, split
 from exact.moves.rays import Tableau, short_kernel
 from exact.numbers import integer_array, integer_matrix, object_array, primitive
 from exact.progress import progress
@@ -31,7 +32,8 @@ def markov_basis(A: Any, limit: int | None = None) -> np.ndarray:
     check_size(matrix.shape[1] - len(matrix), limit, TOO_MANY)
     basis = short_kernel(matrix)
     grading, ray = _grading_and_ray(matrix, basis)
-    endless, basis = _split(basis, grading > 0)
+    # Keeping the other moves inside a complement is what makes each move of the endless part necessary.
+    endless, basis = split(basis, grading > 0)
     moves = np.vstack([_basis_with(endless, ray), _connecting(basis, grading, limit)])
     check_size(len(moves), limit, TOO_MANY)
     return in_order(moves)
@@ -40,38 +42,14 @@ def markov_basis(A: Any, limit: int | None = None) -> np.ndarray:
 def _grading_and_ray(matrix: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Non-negative weights that are constant on fibers, and a non-negative move. Each column is in just one support."""
     columns = matrix.shape[1]
-    if not product(basis, np.ones((columns, 1), np.int64)).any():
-        return np.ones(columns, object), np.zeros(columns, object)
-    one_signed = (matrix >= 0).all(axis=1) | (matrix <= 0).all(axis=1)
-    grading, ray = object_array(abs(matrix[one_signed])).sum(axis=0), np.zeros(columns, object)
-    if not grading.all():
-        tableau = Tableau(basis)
-        for column in range(columns):
-            if not (grading[column] or ray[column]):
-                if (found := tableau.ray(column, np.ones(columns, bool))) is None:
-                    grading += tableau.relation(column)
-                else:
-                    ray += object_array(found)
-    return grading, ray
-
-
-def _split(basis: np.ndarray, bounded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Reduced bases of the moves that are zero in the bounded columns, and of a complement.
-
-    Keeping the other moves inside a complement is what makes each move of the first kind necessary.
-    """
-    if bounded.all():
-        return basis[:0], basis
-    rank, penalty = to_fmpz_mat(basis[:, bounded]).rank(), 2
-    while np.count_nonzero(changing := (basis[:, bounded] != 0).any(axis=1)) > rank:
-        penalty *= penalty
-        basis = _reduced_with(basis, np.where(bounded, object_array([penalty]), 1))
-    return basis[~changing], basis[changing]
-
-
-def _reduced_with(basis: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """A basis that is reduced once its columns are multiplied by `scale`, an array of Python integers."""
-    return integer_array(reduced(basis * scale) // scale)
+    if product(basis, np.ones((columns, 1), np.int64)).any():
+        one_signed = (matrix >= 0).all(axis=1) | (matrix <= 0).all(axis=1)
+        grading = object_array(abs(matrix[one_signed])).sum(axis=0)
+    else:
+        grading = np.ones(columns, object)
+    if grading.all():
+        return grading, np.zeros(columns, np.int64)
+    return Tableau(basis).interior(np.ones(columns, bool), grading)
 
 
 def _basis_with(basis: np.ndarray, ray: np.ndarray) -> np.ndarray:
@@ -102,31 +80,26 @@ def _connecting(basis: np.ndarray, grading: np.ndarray, limit: int) -> np.ndarra
     favoured = int(tableau.pivots[0])
     if tableau.is_unimodular():
         moves = tableau.rays.copy()
-        for column in np.flatnonzero(graded & (moves <= 0).all(axis=0)):  # undoing a move never lowers these
+        for column in np.flatnonzero(graded & (moves <= 0).all(axis=0)).tolist():  # undoing a move never lowers these
             weights, constrained[column] = weights + tableau.relation(column), True
     else:  # light moves, since heavy ones start a completion that is mostly thrown away
-        basis = _reduced_with(basis, np.maximum(grading, 1))
-        moves = np.vstack([basis, _positive(basis, constrained)])
-    with progress("Markov basis", np.count_nonzero(graded & ~constrained) + 1) as advance:
+        moves = np.vstack([reduced_with(basis, np.maximum(grading, 1)), tableau.interior(constrained, weights)[1]])
+    with progress("Markov basis", int(np.sum(graded & ~constrained)) + 1) as advance:
         while (free := np.flatnonzero(graded & ~constrained)).size:
             column = int(free[np.count_nonzero(moves[:, free], axis=0).argmin()])
             if (ray := tableau.ray(column, constrained)) is not None:
+                if height(ray) > height(basis):  # an extreme ray is as long as a determinant, and slow to reduce
+                    ray = tableau.interior(constrained | (np.arange(len(ray)) == column), weights)[1]
                 moves = np.vstack([moves, ray])
             else:
                 relation, bounded = tableau.relation(column), weights > 0
-                order = Order(column, np.where(bounded, weights, np.maximum(relation, 1)) * constrained, bounded)
+                order = Order(column, _guide(np.where(bounded, weights, relation)) * constrained, bounded)
                 moves, weights, favoured = groebner_basis(moves, order, limit), weights + relation, column
             constrained[column] = True
             advance()
         return minimal_generators(moves, Order(favoured, grading, graded), limit)
 
 
-def _positive(basis: np.ndarray, pivots: np.ndarray) -> np.ndarray:
-    """A short move that is positive in the pivot columns, by rounding multiples of (1, ..., 1) to the lattice."""
-    square = to_fmpz_mat(basis[:, pivots].T)
-    coefficients = square.solve(to_fmpz_mat(np.ones((len(basis), 1), np.int64)))
-    while True:
-        move = product(integer_array([[x.round() for x in coefficients.entries()]]), basis)[0]
-        if (move[pivots] > 0).all():
-            return move
-        coefficients *= 2
+def _guide(weights: np.ndarray) -> np.ndarray:
+    """Positive weights of at most 24 bits, about in proportion. In a lift any are right, and these rarely overflow."""
+    return np.maximum(weights >> max(max(weights).bit_length() - 24, 0), 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from exact.linalg.dense import height, to_array, to_fmpz_mat
 from exact.linalg.lattices import integer_kernel
+from exact.moves.lattices import rounded, split
 from exact.numbers import integer_array, object_array, primitive
 
 _SHORT = 16  # a basis with no larger entry gains little from reduction
@@ -32,7 +33,7 @@ class Tableau:
     """
 
     def __init__(self, basis: np.ndarray, allowed: np.ndarray | bool = True) -> None:
-        self.rays = integer_array(basis)
+        self.basis, self.rays = basis, integer_array(basis)
         self.pivots = np.zeros(len(basis), np.int64)
         sparsest = np.argsort(np.count_nonzero(basis, axis=0), kind="stable")
         columns = sparsest[np.broadcast_to(allowed, sparsest.shape)[sparsest]]
@@ -63,7 +64,7 @@ class Tableau:
             step, wall = min((Fraction(point[c], -ray[c]), c) for c in np.flatnonzero(blocked[choice]))
             point, stalled = point * step.denominator + ray * step.numerator, not step
             point //= math.gcd(*point) or 1
-            self._pivot(rising[choice], wall)
+            self._pivot(int(rising[choice]), int(wall))
         return None
 
     def relation(self, column: int) -> np.ndarray:
@@ -76,6 +77,25 @@ class Tableau:
         weights = np.zeros(self.rays.shape[1], object)
         weights[[column, *self.pivots[rows]]] = primitive([1, *ratios])
         return weights
+
+    def interior(self, constrained: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Non-negative weights orthogonal to the lattice, which extend those given, and a short vector of the cone.
+
+        In each constrained column, one of the two is positive and the other is zero.
+        """
+        rays, rising = [], np.zeros_like(constrained)
+        for column in np.flatnonzero(constrained).tolist():
+            if not (weights[column] or rising[column]):
+                if (ray := self.ray(column, constrained)) is None:
+                    weights = weights + self.relation(column)
+                else:
+                    rays.append(object_array(ray))
+                    rising |= constrained & (ray > 0)
+        if not rays:
+            return weights, np.zeros(len(weights), np.int64)
+        lengths = [height(ray[constrained]) for ray in rays]
+        direction = np.sum([ray * (max(lengths) // length) for ray, length in zip(rays, lengths)], axis=0)
+        return weights, rounded(split(self.basis, weights > 0)[0], direction, rising)
 
     def _diagonal(self) -> np.ndarray:
         return self.rays[np.arange(len(self.rays)), self.pivots]
