@@ -35,13 +35,11 @@ class Tableau:
     def __init__(self, basis: np.ndarray, allowed: np.ndarray | bool = True) -> None:
         self.basis, self.rays = basis, integer_array(basis)
         self.pivots = np.zeros(len(basis), np.int64)
-        sparsest = np.argsort(np.count_nonzero(basis, axis=0), kind="stable")
-        columns = sparsest[np.broadcast_to(allowed, sparsest.shape)[sparsest]]
         for row in range(len(basis)):
-            self._pivot(row, self._least_entry(row, columns))
+            self._pivot(row, self._least_entry(row, allowed))
         while (smaller := allowed & (self.rays != 0) & (abs(self.rays) < self._diagonal()[:, None])).any():
             row = int(smaller.any(axis=1).argmax())
-            self._pivot(row, self._least_entry(row, columns))
+            self._pivot(row, self._least_entry(row, allowed))
 
     def is_unimodular(self) -> bool:
         """Whether the projection is all of Z^r, so that the rays are a basis of the lattice."""
@@ -100,8 +98,8 @@ class Tableau:
     def _diagonal(self) -> np.ndarray:
         return self.rays[np.arange(len(self.rays)), self.pivots]
 
-    def _least_entry(self, row: int, columns: np.ndarray) -> int:
-        support = columns[self.rays[row, columns] != 0]
+    def _least_entry(self, row: int, allowed: np.ndarray | bool) -> int:
+        support = np.flatnonzero(allowed & (self.rays[row] != 0))
         return int(support[abs(self.rays[row, support]).argmin()])
 
     def _pivot(self, row: int, column: int) -> None:
