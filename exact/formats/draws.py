@@ -23,6 +23,7 @@ from exact.numbers import integer_array, is_number, rational
 
 _CHAIN = re.compile(r"\.?chain([ _]?id)?", re.IGNORECASE)
 _BOOKKEEPING = re.compile(r"\.?(draw|iter|iteration|step|index|sample)|unnamed: \d+|.*__|", re.IGNORECASE)
+_KNOWN = re.compile(f"state|{_CHAIN.pattern}|{_BOOKKEEPING.pattern}", re.IGNORECASE)
 _HEAD_LINES = 200
 
 
@@ -80,7 +81,7 @@ def _numbers(grid: Grid) -> np.ndarray:
 
 
 def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | None, np.ndarray]:
-    """The column names and the cells. The draws begin at the first row that ends in a state or a number."""
+    """The column names and the cells. The draws begin under a header that we know, or else at the first state."""
     rows = split_rows(content)
     last_cells = (row.cells[0] and next(filter(None, reversed(row.cells))) for row in rows)
     first = next(
@@ -88,6 +89,8 @@ def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | 
     )
     if first is None:
         raise InputError(f"no row holds a state of the chain; the last one is {brief(', '.join(rows[-1].cells))!r}")
+    headers = (i for i in range(first) if any(_KNOWN.fullmatch(cell) for cell in rows[i].cells if cell))
+    first = max(headers, default=first - 1) + 1
     width = len(rows[first].cells)
     for row in rows[first:]:
         if len(row.cells) != width:

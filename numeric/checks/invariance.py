@@ -13,6 +13,7 @@ import numpy as np
 
 from exact.errors import InputError, LimitError
 from exact.numbers import integer
+from exact.progress import progress
 from numeric.checks.regions import Misfit, Space, row_counts
 from numeric.checks.replicates import advance, read_seed
 from numeric.checks.report import Finding, Report, Status, read_alpha
@@ -53,7 +54,8 @@ def check_invariance(
     if not stages:
         raise InputError("stages must list at least one (replicates, steps)")
     try:
-        findings, samples, busiest, space = _run(step, target, draw, stages, alpha, np.random.default_rng(seed))
+        with progress("Checking invariance"):
+            findings, samples, busiest, space = _run(step, target, draw, stages, alpha, np.random.default_rng(seed))
     except Misfit as misfit:
         return misfit.report("check_invariance", alpha, seed)
     pvalue = least_pvalue(findings)

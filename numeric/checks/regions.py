@@ -14,6 +14,7 @@ import numpy as np
 from exact.branching import label
 from exact.display import brief
 from exact.numbers import rational
+from exact.progress import progress
 from numeric.checks.report import Report
 from numeric.walks.sampling import sample
 
@@ -105,9 +106,11 @@ class Space(ABC):
     def count(self, points: np.ndarray, blur: np.ndarray | None = None) -> np.ndarray:
         """Two rows: how many of the points each region surely holds, and how many it possibly does."""
         counts = np.zeros((2, len(self.regions)), dtype=np.int64)
-        for surely, possibly in self.members(points, blur):
-            found = row_counts(surely)
-            counts += found, found if possibly is surely else row_counts(possibly)
+        with progress("Counting draws in regions", len(points)) as advance:
+            for surely, possibly in self.members(points, blur):
+                found = row_counts(surely)
+                counts += found, found if possibly is surely else row_counts(possibly)
+                advance(surely.shape[1])
         return counts
 
     def _within(self, above: np.ndarray, below: np.ndarray) -> np.ndarray:

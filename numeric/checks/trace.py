@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from exact.progress import progress
 from numeric.checks.independent import read_rounding, verdict
 from numeric.checks.regions import BLOCK, Draws, Misfit, Space
 from numeric.checks.report import Report, read_alpha
@@ -42,7 +43,8 @@ def check_trace(draws: Any, target: Any, alpha: Any = 1e-6, *, rounding: Any = N
         return check_transitions(draws, target, alpha)
     space = space_of(target)
     try:
-        return _judge(space, space.read(draws, rounding), alpha)
+        with progress("Checking the trace"):
+            return _judge(space, space.read(draws, rounding), alpha)
     except Misfit as misfit:
         return misfit.report("check_trace", alpha)
 

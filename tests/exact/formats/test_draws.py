@@ -47,6 +47,7 @@ def test_special_numbers(saved):
     [
         ("state\nsun\nrain\nsnow\n", [["sun", "rain", "snow"]]),
         ("chain,draw,state\n0,0,sun\n1,0,rain\n", [["sun"], ["rain"]]),
+        ("Run 1\nchain,state\n0,Sun\n0,rain\n", [["Sun", "rain"]]),
         (",0\n0,sun\n1,rain\n", [["sun", "rain"]]),
         ("1\n2.0\n7\n", [[1, 2, "7"]]),
         ("1 2 1\n", [[1, 2, 1]]),
