@@ -60,9 +60,10 @@ def fresh_bases(rows: Rows) -> Bases:
     return Bases(indices, edges, prices, np.full(2 * d, np.inf), np.zeros((2, d)), np.zeros(m))
 
 
-def setup_steps(rows: Rows) -> int:
-    """The size of a job that starts by bounding this system, for `Kernel.sized`."""
-    return 100 * len(rows.columns) ** 2 * rows.columns.size
+def setup_steps(rows: Rows) -> float:
+    """The size of a job that starts by bounding this system, for `Kernel.sized`. Large entries foretell more work."""
+    bits = -math.log2(max(rows.scales.min(), 2.0**-20))
+    return 55 * len(rows.columns) ** 2 * rows.columns.size * max(1, bits / 2)
 
 
 @kernel

@@ -18,6 +18,7 @@ from exact.counting.simplices import Simplices
 from exact.counting.slicing import Slices
 from exact.display import brief
 from exact.errors import LimitError
+from exact.jit.kernel import SMALL_JOB
 from exact.linalg.dense import product
 from exact.numbers import integer_array, object_array
 from exact.polytopes import Polytope
@@ -71,7 +72,8 @@ class Region:
         bound = self._most_points(1) * max(1, *high, *(-x for x in low)) ** degree
         passes = math.comb(d + degree, d) * (bound.bit_length() // 61 + 1)
         direct = self._direct_steps * (1 + 3 * degree)
-        if direct > min(_QUICK, limit):
+        # In a few dimensions cones are so soon found that they can spare a small job the loading of the compiler.
+        if direct > min(_QUICK if d > 3 else SMALL_JOB, limit):
             budget = min(direct, limit, 1e300) / passes
             if degree == 0 and (counter := self._search.counter(budget)):
                 return np.array([counter.dilation_counts(range(1, 2), bound)], object)
