@@ -10,8 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exact.jit import helper, kernel
+from exact.jit import helper, kernel, poll
 from exact.numbers import object_array
+
+_MANY_DIMENSIONS = 32
+"""Past this, 2d linear programs cost enough that bounds from single rows are tried first."""
 
 
 class Rows(NamedTuple):
@@ -66,13 +69,47 @@ def setup_steps(rows: Rows) -> float:
     return 55 * len(rows.columns) ** 2 * rows.columns.size * max(1, bits / 2)
 
 
+def extents(A: np.ndarray, b: np.ndarray, radius: int) -> np.ndarray | None:
+    """Upper bounds on z_0, -z_0, z_1, -z_1, ... over a polytope near the origin. None unless all are below `radius`.
+
+    The first box is a guess. It is proved, by convexity, when the part of the polytope within it stays off its walls.
+    """
+    d = A.shape[1]
+    bounds = np.full(2 * d, float(radius))
+
+    def boxed() -> Rows:
+        whole = np.ceil(bounds).astype(np.int64)
+        return float_rows(A, b, (-whole[1::2]).tolist(), whole[::2].tolist())
+
+    if d > _MANY_DIMENSIONS:
+        for _ in range(8):
+            bounds = np.minimum(bounds, _row_by_row(boxed()))
+        if bounds.max() < math.sqrt(radius):
+            return bounds
+    for _ in range(2):  # the second round has far smaller rounding errors
+        rows = boxed()
+        _solve_all.sized(setup_steps(rows))(rows, fresh_bases(rows), bounds)
+        if bounds.max() >= radius:
+            return None
+    return bounds
+
+
+def _row_by_row(rows: Rows) -> np.ndarray:
+    """The bounds that single rows give within the box."""
+    columns, d = rows.columns, len(rows.columns)
+    high, low = rows.sides[-2 * d : -d, None], -rows.sides[-d:, None]
+    least = np.minimum(columns * high, columns * low)
+    room = rows.sides + rows.error - least.sum(axis=0) + least
+    ratios = room / np.maximum(np.abs(columns), 1e-100)
+    return np.column_stack([np.where(sign * columns > 1e-100, ratios, np.inf).min(axis=1) for sign in (1, -1)]).ravel()
+
+
 @kernel
-def extents(rows: Rows, bases: Bases) -> np.ndarray:
-    """Upper bounds on z_0, -z_0, z_1, -z_1, ..."""
-    result = np.empty(len(bases.rows))
-    for program in range(len(result)):
-        result[program] = upper_bound(rows, rows.sides, 0, program, bases)
-    return result
+def _solve_all(rows: Rows, bases: Bases, bounds: np.ndarray) -> None:
+    for program in range(len(bounds)):
+        bounds[program] = upper_bound(rows, rows.sides, 0, program, bases)
+        if len(bounds) > _MANY_DIMENSIONS:
+            poll()
 
 
 @helper(_nrt=False, error_model="numpy")

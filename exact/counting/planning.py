@@ -44,7 +44,7 @@ class ConeSearch:
     @property
     def least_steps(self) -> float:
         """What the cones are known to cost at least."""
-        by_bases = self._by_bases.steps if self._by_bases else self._found * self._steps_each or math.inf
+        by_bases = self._by_bases.steps if self._by_bases else self._spent or math.inf
         return min(by_bases, self._simplices.cones.steps if self._simplices else math.inf)
 
     def cones(self, budget: float) -> ConeSum | None:
@@ -58,6 +58,11 @@ class ConeSearch:
         cones, simplices = self.cones(budget), self._simplices
         return simplices if simplices and simplices.steps <= (cones.steps if cones else budget) else cones
 
+    @property
+    def _spent(self) -> float:
+        """The cost of finding and summing the bases found so far."""
+        return self._found * (self._steps_each + self._A.size)
+
     def _search(self, budget: float) -> None:
         if self._points is not None:
             if len(self._A) > 2 * len(self._points):  # far from simple
@@ -66,7 +71,7 @@ class ConeSearch:
         room = _MOST_BYTES // len(self._inside) // self._row_type.itemsize
         with progress("Finding vertices") as advance:
             while self._by_bases is None and (before := self._found) < room:
-                spent = self._found * (self._steps_each + 3 * self._A.size)
+                spent = self._spent
                 if spent > _FIRST_TRY and self._is_degenerate:
                     self._triangulate(min(budget, 10 * spent))
                 rival = min(self._simplices.steps, self._simplices.cones.steps) if self._simplices else math.inf

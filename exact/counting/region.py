@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from exact.counting.barvinok import ConeSum
-from exact.counting.bounds import extents, float_rows, fresh_bases, setup_steps
+from exact.counting.bounds import extents
 from exact.counting.chart import rounded_down
 from exact.counting.frames import choose_frame, inverse
 from exact.counting.layers import Layers
 from exact.counting.planning import ConeSearch, Source
-from exact.counting.scanning import WIDEST, Scanner, lengths, points_at
+from exact.counting.scanning import BLOCK_STEPS, WIDEST, Scanner, lengths, points_at
 from exact.counting.simplices import Simplices
 from exact.counting.slicing import Slices
 from exact.display import brief
@@ -69,6 +69,8 @@ class Region:
         if d == 1:
             n, twice = high[0] - low[0] + 1, high[0] + low[0]
             return np.array([[n, n * twice // 2], [n * twice // 2, n * (3 * twice**2 + n * n - 1) // 12]], object)
+        if any(x > y for x, y in zip(low, high)):
+            return np.zeros((1, 1), object)
         bound = self._most_points(1) * max(1, *high, *(-x for x in low)) ** degree
         passes = math.comb(d + degree, d) * (bound.bit_length() // 61 + 1)
         direct = self._direct_steps * (1 + 3 * degree)
@@ -98,18 +100,23 @@ class Region:
 
     def blocks(self, limit: int) -> Iterator[np.ndarray]:
         """All points in lexicographic order, as arrays: small ones first, and none empty."""
-        size = 16
-        if self._is_narrow:
-            for runs in self._scanner.runs():
-                start, total = 0, int(lengths(runs).sum())
-                while start < total:
-                    yield points_at(runs, np.arange(start, min(start + size, total)))
-                    start, size = start + size, min(4 * size, _BLOCK)
-            return
-        start, total = 0, self.count(limit)
-        while start < total:
-            yield self.unrank(integer_array(range(start, min(start + size, total))), limit)
-            start, size = start + size, min(4 * size, _BLOCK)
+        size, done = 16, 0
+        for number, runs in enumerate(self._scanner.runs() if self._is_narrow else ()):
+            start, total = 0, int(lengths(runs).sum())
+            while start < total:
+                yield points_at(runs, np.arange(start, min(start + size, total)))
+                start, size = start + size, min(4 * size, _BLOCK)
+            done += total
+            # A search that finds little may be lost in an empty part. Now and then, counting gets as much time.
+            is_lost = number >= 8 and number.bit_count() == 1 and done < 100 * number
+            if is_lost and self._can_unrank(min(number * BLOCK_STEPS, limit)):
+                break
+        else:
+            if self._is_narrow:
+                return
+        while done < (total := self.count(limit)):
+            yield self.unrank(integer_array(range(done, min(done + size, total))), limit)
+            done, size = done + size, min(4 * size, _BLOCK)
 
     def unrank(self, ranks: np.ndarray, limit: int) -> np.ndarray:
         """The points at these increasing positions of the lexicographic order."""
@@ -139,14 +146,15 @@ class Region:
         """One point as a row, or None if there is none."""
         if (self.b >= 0).all():
             return np.zeros((1, self.dimension), np.int64)
-        if len(self._factors) > 1:
-            parts = [part for factor in self._factors if (part := factor.some_point(limit)) is not None]
-            return np.hstack(parts) if len(parts) == len(self._factors) else None
-        if self._is_narrow:  # a search that has found nothing after some blocks may be lost in an empty region
-            for runs, _ in zip(self._scanner.runs(), range(20)):
-                if len(runs):
-                    return runs[:1, :-1]
-        return self.unrank(np.zeros(1, np.int64), limit) if self.count(limit) else None
+        return next((block[:1] for block in self.blocks(limit)), None)
+
+    def _can_unrank(self, limit: int) -> bool:
+        try:
+            if count := self.count(limit):
+                self.unrank(integer_array([count - 1]), limit)
+        except LimitError:
+            return False
+        return True
 
     @cached_property
     def _factors(self) -> list["Region"]:
@@ -176,16 +184,8 @@ class Region:
     def _extents(self) -> list[Fraction]:
         """Upper bounds on z_0, -z_0, z_1, -z_1, ... over the real polytope, exact in dimension 1."""
         d = self.dimension
-        low, high = [-WIDEST] * d, [WIDEST] * d
-        for _ in range(2 if d > 1 else 0):  # the first box is a guess, proved if the polytope stays off its walls
-            rows = float_rows(self.A, self.b, low, high)
-            found = extents.sized(setup_steps(rows))(rows, fresh_bases(rows))
-            if found.max() >= WIDEST:
-                break
-            low, high = [-math.ceil(x) for x in found[1::2]], [math.ceil(x) for x in found[::2]]
-        else:
-            if d > 1:
-                return [Fraction(x) for x in found]
+        if d > 1 and (found := extents(self.A, self.b, WIDEST)) is not None:
+            return [Fraction(x) for x in found]
         objectives = ((j, sign, [sign * (k == j) for k in range(d)]) for j in range(d) for sign in (1, -1))
         return [sign * maximize(self.A, self.b, c, self.inside).point[j] for j, sign, c in objectives]
 
@@ -211,10 +211,10 @@ class Region:
     @cached_property
     def _direct(self) -> Scanner | Layers:
         """The cheaper of the two methods that go through the coordinates' values."""
-        if self._scanner.steps < _QUICK:
-            return self._scanner
-        layers = Layers(*self._system, *self._box)
-        return layers if layers.steps < self._scanner.steps else self._scanner
+        layers, estimating = Layers(*self._system, *self._box), 100 * self.dimension * self.A.size
+        if estimating > _QUICK and layers.steps < estimating:
+            return layers
+        return layers if self._scanner.steps > _QUICK and layers.steps < self._scanner.steps else self._scanner
 
     @property
     def _direct_steps(self) -> float:

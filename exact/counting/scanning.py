@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from exact.counting.bounds import Bases, Rows, float_rows, fresh_bases, setup_steps, upper_bound
-from exact.jit import helper, kernel
+from exact.jit import helper, kernel, poll
 from exact.linalg.dense import height, product
 from exact.numbers import integer_array, object_array
 from exact.parallel import parallel_map, thread_count
@@ -18,6 +18,8 @@ from exact.progress import progress
 
 WIDEST = 2**40
 """The search needs every coordinate to stay below this."""
+BLOCK_STEPS = 2**25
+"""About the nanoseconds that a full block of runs takes, at most."""
 _POPULATION = 24
 _LARGEST_BLOCK = 2**16
 
@@ -55,10 +57,10 @@ class Scanner:
         point, ends, level, size = np.zeros(d, np.int64), np.zeros(d, np.int64), 0, 64
         while level >= 0:
             block = np.empty((size, d + 1), np.int64)
-            search = _search.sized(max(min(self.steps, size * m * d), self.steps / 4))
+            search = _search.sized(self.steps / 2) if d <= 8 else _search
             level, found = search(rows, self._margins, bases, sides, point, ends, level, block)
             yield block[:found] if self._is_sharp else self._trimmed(block[:found])
-            size = min(4 * size, _LARGEST_BLOCK, 2**26 // (m * d) + 1)
+            size = min(4 * size, _LARGEST_BLOCK, 2 * BLOCK_STEPS // (m * d) + 1)
 
     def power_sums(self, degree: int) -> np.ndarray:
         """The sum of (1, z)ᵀ(1, z) over the points. For degree 0 it is cut down to its corner, the count."""
@@ -191,6 +193,7 @@ def _estimate_nodes(rows: Rows, bases: Bases) -> np.ndarray:
     for i in range(m):
         sides[0, 0, i] = rows.sides[i]
     for level in range(d - 1):
+        poll()
         total = 0.0
         for k in range(size):
             low, high = _range(rows, sides[level & 1, k], level, bases)

@@ -10,7 +10,7 @@ import numpy as np
 
 from exact.counting.barvinok.fields import POWER, SLOPES, VALUE, Field, invert_all
 from exact.jit import helper
-from exact.linalg.modular import Modulus, mod_add, mont_mul, to_mont
+from exact.linalg.modular import mod_add, mod_sub, mont_mul, to_mont
 
 
 class Scratch(NamedTuple):
@@ -70,8 +70,7 @@ def add_primal(
             total = mod_add(total, powers[e], m)
         factor = mont_mul(factor, field.reciprocals[n], m)
         s.sums[n] = mont_mul(total, factor, m)
-    weight = mont_mul(_prepare(rates, s, m), to_mont(-sign if d % 2 else sign, m), m)
-    _exponential(terms, 0, 0, offset, field, s)
+    weight = mont_mul(_todd(rates, offset, field, s), to_mont(sign, m), m)
     for n in range(terms):
         total = 0
         for k in range(n + 1):
@@ -93,56 +92,72 @@ def add_dual(
 ) -> bool:
     """Add the series of the whole orthant, averaged over the characters that pick out the lattice."""
     m, roots, start, d = field.modulus, field.roots, field.starts[index], len(rates)
-    if _prepare(rates, s, m) == 0:
-        return False
+    for i in range(d):
+        offset = mod_add(offset, mont_mul(to_mont(corner[i], m), rates[i], m), m)
     share = mont_mul(to_mont(sign, m), roots[start, VALUE], m)
+    weight = mont_mul(_todd(rates, offset, field, s), share, m)  # the trivial character
+    for n in range(len(laurent)):
+        laurent[n] = mod_add(laurent[n], mont_mul(weight, s.series[n], m), m)
+    if index == 1 or weight == 0:
+        return weight != 0
+    for i in range(d):
+        s.powers[0, i] = rates[i]
+    for n in range(1, len(laurent) - 1):
+        for i in range(d):
+            s.powers[n, i] = mont_mul(s.powers[n - 1, i], rates[i], m)
     phases, weights = s.first[:index], s.second[:index]
     for e in range(index):
         phases[e], weights[e] = 0, share
     for i in range(d):
-        offset = mod_add(offset, mont_mul(to_mont(corner[i], m), rates[i], m), m)
         shift, residue, characters = corner[i] % index, m.p - s.inverses[i], s.group[i]
         for e in range(index):
             k = characters[e]
             phases[e] += k * shift
             weights[e] = mont_mul(weights[e], roots[start + k, VALUE] if k else residue, m)
-    for e in range(index):
+    for e in range(1, index):
         weight, first = mont_mul(weights[e], roots[start + phases[e] % index, POWER], m), d
         for i in range(d):
             first -= s.group[i, e] == 0  # each trivial factor is a pole
         if len(laurent) - first == 1:
             laurent[first] = mod_add(laurent[first], weight, m)
             continue
-        _exponential(len(laurent) - first, start, e, offset, field, s)
+        for n in range(len(laurent) - first - 1):
+            slope = offset if n == 0 else 0
+            for i in range(d):
+                slope = mod_add(slope, mont_mul(roots[start + s.group[i, e], SLOPES + n], s.powers[n, i], m), m)
+            s.slopes[n] = slope
+        _exponential(s.slopes, s.series[: len(laurent) - first], field)
         for n in range(first, len(laurent)):
             laurent[n] = mod_add(laurent[n], mont_mul(weight, s.series[n - first], m), m)
     return True
 
 
 @helper(_nrt=False)
-def _prepare(rates: np.ndarray, s: Scratch, m: Modulus) -> int:
-    """Fill in the rates' powers and inverses, and return the inverse of their product."""
-    for i in range(len(rates)):
-        s.powers[0, i] = rates[i]
-    for n in range(1, len(s.powers) - 1):
-        for i in range(len(rates)):
-            s.powers[n, i] = mont_mul(s.powers[n - 1, i], rates[i], m)
-    return invert_all(rates, s.inverses, m)
+def _todd(rates: np.ndarray, offset: int, field: Field, s: Scratch) -> int:
+    """Expand exp(τ·offset)/∏(1 - exp(τ·rate)) as c·τ^-d·`s.series`, and return c, or 0 if a rate is zero."""
+    m, todd, d = field.modulus, field.roots[0, SLOPES:], len(rates)
+    squares, powers, total = s.powers[0], s.powers[1], 0
+    for i in range(d):
+        squares[i], powers[i], total = mont_mul(rates[i], rates[i], m), m.one, mod_add(total, rates[i], m)
+    s.slopes[0] = mod_add(offset, mont_mul(todd[0], total, m), m)
+    for n in range(1, len(s.series) - 1):
+        total = 0
+        for i in range(d if n % 2 else 0):  # the other Bernoulli numbers vanish
+            powers[i] = mont_mul(powers[i], squares[i], m)
+            total = mod_add(total, powers[i], m)
+        s.slopes[n] = mont_mul(todd[n], total, m)
+    _exponential(s.slopes, s.series, field)
+    inverse = invert_all(rates, s.inverses, m)
+    return mod_sub(0, inverse, m) if d % 2 else inverse
 
 
 @helper(_nrt=False)
-def _exponential(terms: int, start: int, element: int, offset: int, field: Field, s: Scratch) -> None:
-    """The product of one character's d factors, scaled to start at 1, from the sum of their logarithmic slopes."""
-    m, roots = field.modulus, field.roots
-    s.series[0] = m.one
-    for n in range(terms - 1):
-        slope = offset if n == 0 else 0
-        for i in range(len(s.inverses)):
-            coefficient = roots[start + s.group[i, element], SLOPES + n]
-            if coefficient:
-                slope = mod_add(slope, mont_mul(coefficient, s.powers[n, i], m), m)
-        s.slopes[n], total = slope, 0
+def _exponential(slopes: np.ndarray, series: np.ndarray, field: Field) -> None:
+    """The series f with f(0) = 1 and f'/f = `slopes`."""
+    m, series[0] = field.modulus, field.modulus.one
+    for n in range(len(series) - 1):
+        total = 0
         for k in range(n, -1, -1):
-            if s.slopes[k]:
-                total = mod_add(total, mont_mul(s.slopes[k], s.series[n - k], m), m)
-        s.series[n + 1] = mont_mul(total, field.reciprocals[n + 1], m)
+            if slopes[k]:
+                total = mod_add(total, mont_mul(slopes[k], series[n - k], m), m)
+        series[n + 1] = mont_mul(total, field.reciprocals[n + 1], m)

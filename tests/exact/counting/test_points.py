@@ -121,6 +121,12 @@ class TestListing:
         for size in (10**9, 10**30):
             assert list(itertools.islice(simplex(3, size), 2)) == [(0, 0, 0), (0, 0, 1)]
 
+    def test_a_search_does_not_stay_lost(self):
+        wedge = Polytope([[0, 3, 1], [0, -3, 1], [1, 1, 0], [-1, 0, 0], [0, 0, -1]], [2, -1, 10**10, 0, 0])
+        assert list(LatticePoints(wedge)) == []
+        sparse = list(simplex(90, 2))
+        assert sparse == sorted(set(sparse)) and len(sparse) == math.comb(92, 2)
+
     def test_a_large_listing_is_refused_with_its_size(self):
         with pytest.raises(LimitError, match=r"9,350,878,836 points.*`limit`"):
             tables([36, 37, 35, 12], [31, 37, 23, 29]).array()
