@@ -68,7 +68,7 @@ def _solved_law(table: Table, members: np.ndarray, limit: int) -> list[Any]:
     """With π(i) = y(i)·totals[i] and y = 1 at the first member, the balance of each other member fixes y."""
     first, others = int(members[0]), members[1:]
     outflow = table.weights.row(first)
-    inflow = np.array([outflow.get(j, 0) for j in others.tolist()], object)
+    inflow = np.fromiter((outflow.get(j, 0) for j in others.tolist()), object)
     [(numerators, denominator)] = table.solve(table.laplacian.principal(others).transpose, [inflow], limit)
     masses = [y * total for y, total in zip([denominator, *numerators], table.totals[members])]
     return table.quotients(masses, sum(masses))

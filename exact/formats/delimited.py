@@ -6,18 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple, TypeVar
 
 from exact.display import brief
 from exact.errors import InputError
-from exact.numbers import is_number
+from exact.numbers import is_number, rational
 
 Number = TypeVar("Number")
 
 _SEPARATORS = "\t;,| "
 _SAMPLE_ROWS, _SAMPLE_CELLS = 30, 50
-_MISSING = re.compile(r"[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]?", re.IGNORECASE)
+_BROKEN_NUMBER = re.compile(
+    r"[+-]?(nan|inf|infinity|∞)|n/?a|null|#[a-z/0]+[!?]?|\([\d.]+\)|[+-]?[$€£]?\d[\d.,'\s]*+[€-]?", re.IGNORECASE
+)
 _COMMENT = re.compile(r"\s*(#(\s|#|$)|```|sep=.\s*$|[-|: ]*---[-|: ]*$)", re.IGNORECASE)
 _MARKED = re.compile(r"[+-]?\d*([.,])\d+([eE][+-]?\d+|%)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -149,27 +151,38 @@ def _split_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     if not numeric:
         raise InputError("the file has no rows of numbers")
     width = _width(numeric)
-    names, first = None, rows.index(numeric[0])
+    headers, first = [], rows.index(numeric[0])
     for k, row in enumerate(rows):
         filled = sum(map(bool, row.cells))
         if _has_numbers(row):
             if filled >= width or not _is_text(row.cells[0]):
                 break
         elif filled >= width - 1 and (filled > 1 or width == 1 or not row.cells[0]):
-            names, first = row, k + 1
-    return names, rows[first:]
+            headers.append(row)
+            first = k + 1
+    # Of several rows of text, the header is the one that repeats the rows' labels, or else the last.
+    labels = {row.cells[0].casefold() for row in rows[first:]}
+    header = max(reversed(headers), key=lambda row: sum(cell.casefold() in labels for cell in row.cells), default=None)
+    return header, rows[first:]
 
 
 def _is_numeric_header(rows: list[Row], side: int | None) -> bool:
     """Whether the first row names the columns although it has numbers. `side` is that of a square table's rows."""
-    if len(rows) < 2:
+    (corner, *names), below = rows[0].cells, [row.cells[0] for row in rows[1:]]
+    if not below or not names or not all(below):
         return False
-    corner, below = rows[0].cells[0], [row.cells[0] for row in rows[1:]]
-    if rows[0].cells[1:] == below and (_is_text(corner) or not corner):
-        return True
-    if side is not None:
-        return len(rows) == side + 1
-    return all(below) and (not corner or (_is_text(corner) and not any(map(_is_text, below))))
+    if side is not None and len(rows) == side + 1:
+        return len({corner, *names}) > len(names) and not any(is_number(x) and not x.isdecimal() for x in names)
+    if corner and not _is_text(corner):
+        return False
+    if names == below or any(map(_is_text, below)):
+        return names == below or not corner
+    counting = names in ([str(k + first) for k in range(len(names))] for first in (0, 1))
+    return side is None and (counting or any(map(_is_text, names)) or (_ascends(names) and _ascends(below)))
+
+
+def _ascends(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(map(is_number, cells)) and all(a < b for a, b in pairwise(map(rational, cells)))
 
 
 def _width(rows: list[Row]) -> int:
@@ -183,4 +196,4 @@ def _has_numbers(row: Row) -> bool:
 
 
 def _is_text(cell: str) -> bool:
-    return bool(cell) and not is_number(cell) and not _MISSING.fullmatch(cell)
+    return bool(cell) and not is_number(cell) and not _BROKEN_NUMBER.fullmatch(cell)

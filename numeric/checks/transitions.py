@@ -67,7 +67,7 @@ def _read(draws: Any, chain: Chain) -> np.ndarray:
     example = chain.start if isinstance(chain, LazyChain) else chain.states[0]
     if type(example) is int and isinstance(draws, np.ndarray) and draws.dtype.kind in "iu" and draws.ndim in (1, 2):
         return np.atleast_2d(draws)
-    return read_labels(draws, chain, example)
+    return read_labels(draws, {example} if isinstance(chain, LazyChain) else chain, example)
 
 
 def _tallies(labels: np.ndarray, chain: Chain) -> dict[Hashable, Counter[Hashable]]:

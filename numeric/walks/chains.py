@@ -73,7 +73,7 @@ class AliasWalk(Walk):
 
     def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> None:
         path = np.empty(out.shape, np.int64)
-        _follow.sized(8 * out.size * max(thin, 1))(self.table.given.starts, self.slots, states, streams, thin, path)
+        _follow.sized(4 * out.size * max(thin, 1))(self.table.given.starts, self.slots, states, streams, thin, path)
         self.labels.take(path, out=out, mode="clip")
 
 

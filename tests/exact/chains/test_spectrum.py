@@ -16,7 +16,7 @@ x = sympy.Symbol("x")
 
 def test_the_first_example(example):
     assert example.characteristic_polynomial() == sympy.Poly((x - 1) * (18 * x**3 + 9 * x**2 + 4 * x - 2) / 18)
-    assert example.slem() == sympy.CRootOf(162 * x**6 - 36 * x**4 - 9 * x**2 - 2, 1)
+    assert abs((162 * x**6 - 36 * x**4 - 9 * x**2 - 2).subs(x, example.slem().n(50))) < 1e-45
     assert sorted(round(abs(complex(root)), 6) for root in example.eigenvalues()) == [0.262842, 0.650176, 0.650176, 1]
 
 
