@@ -38,6 +38,8 @@ class Walk(ABC):
     """The type and the shape of one point."""
     cost: float = 10.0
     """Roughly the nanoseconds that a step takes. It sizes the chunks, so it is an estimate and never a timing."""
+    threaded: bool = True
+    """False for a walk in Python code, which gains nothing from threads and hears Ctrl-C only on the main one."""
 
     def schedule(self) -> tuple[int, int]:
         """The default steps before the first draw, and between draws."""
@@ -105,7 +107,7 @@ def drive(
             return None
 
         while running:
-            tallies = parallel_map(resume, running)
+            tallies = parallel_map(resume, running) if walk.threaded else list(map(resume, running))
             running = [run for run, tally in zip(running, tallies) if tally is None]
             for tally in filter(None, tallies):
                 accepted, proposed = accepted + tally[0], proposed + tally[1]

@@ -5,6 +5,7 @@ import numpy as np
 from exact.counting.region import STEP_LIMIT
 from exact.errors import InputError
 from exact.numbers import integer
+from numeric.walks.lattices.compositions import Compositions
 from numeric.walks.lattices.hypergeometric import LARGEST_TOTAL, random_tables
 from numeric.walks.lattices.sets import PointSet
 from numeric.walks.laws import Draw, FiniteLaw, Independent, integers_below
@@ -26,15 +27,27 @@ def exact_draws(target: PointSet, limit: int | None = None) -> Independent:
         law = FiniteLaw(weights)
         return _walk(target, lambda size, rng: rows[law.draw(size, rng)], 50)
     limit = STEP_LIMIT if limit is None else limit
+    if walk := uniform_tables(target, 3e5):
+        return walk
     count = target.points.count(limit)
     if count * len(target.point) <= LISTED:
         rows = target.points.array()
         return _walk(target, lambda size, rng: rows.take(rng.integers(count, size=size), axis=0), 10)
-    return _walk(target, lambda size, rng: target.points.unrank(integers_below(count, size, rng), limit), 100)
+    walk = _walk(target, lambda size, rng: target.points.unrank(integers_below(count, size, rng), limit), 100)
+    walk.threaded = False
+    return walk
+
+
+def uniform_tables(target: PointSet, most_cost: float) -> Independent | None:
+    """Uniform two-way tables by rejection, if one takes no more than so many nanoseconds."""
+    if target.weighted or target.table is None or not has_random_tables(target):
+        return None
+    sampler = Compositions(target.table.row_sums, target.table.column_sums, most_cost)
+    return _walk(target, sampler.draw, sampler.cost) if sampler.cost <= most_cost else None
 
 
 def has_random_tables(target: PointSet) -> bool:
-    """Whether `hypergeometric_tables` serves these points."""
+    """Whether the points are two-way tables with a total that the table samplers can hold."""
     return target.table is not None and 0 < sum(target.table.row_sums) <= LARGEST_TOTAL
 
 

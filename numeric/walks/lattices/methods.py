@@ -10,7 +10,7 @@ import numpy as np
 from exact.errors import LimitError
 from numeric.walks.arguments import build
 from numeric.walks.lattices.connection import refuse_disconnected
-from numeric.walks.lattices.independent import LISTED, exact_draws, has_random_tables
+from numeric.walks.lattices.independent import LISTED, exact_draws, has_random_tables, uniform_tables
 from numeric.walks.lattices.moves import MoveWalk, markov_moves, read_moves
 from numeric.walks.lattices.sets import PointSet
 from numeric.walks.laws import Independent
@@ -39,6 +39,8 @@ def _auto(target: PointSet, moves: Any = None) -> Walk:
         return _by_moves("heat-bath", target, moves)
     if target.hypergeometric and has_random_tables(target):
         return exact_draws(target)
+    if walk := uniform_tables(target, 300 * len(target.point)):
+        return walk
     choices: list[Callable[[], Walk]] = [lambda: _listed(target)]
     if target.table is None and not target.weighted:
         choices.append(lambda: _round(target, max_trials=200))
@@ -58,8 +60,8 @@ def _auto(target: PointSet, moves: Any = None) -> Walk:
 def _listed(target: PointSet) -> Walk:
     """Exact draws, if the points are quick to count and to list. Weights in Python cost too much to walk by."""
     slow = target.weighted and not target.hypergeometric
-    if target.table is not None and not slow and len(target.point) > 25:
-        raise LimitError("a table of so many cells is sooner walked than counted")
+    if not slow and (len(target.point) > 25 if target.table is not None else target.chart.dimension > 10):
+        raise LimitError("a set of this dimension is sooner walked than counted")
     most = 10**6 if slow else 10**4 if target.weighted else LISTED // 10 // max(1, len(target.point))
     if target.points.count(QUICK_COUNT * (100 if slow else 1)) > most:
         raise LimitError("the points are too many to list")

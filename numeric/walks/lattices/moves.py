@@ -62,6 +62,7 @@ class MoveWalk(Walk):
         self.moves = self._table_moves() if moves is None else self._sparse(moves)
         self._width = self.moves.free or len(target.point)
         self._compiled = not target.weighted or (target.hypergeometric and sum(target.point) <= LARGEST_TOTAL)
+        self.threaded = self._compiled
         size = len(self.moves.amounts) / (len(self.moves.starts) - 1)
         self.cost = (10 + 2 * size) * (1 if not target.weighted else 8 if self._compiled else 2000)
 

@@ -10,6 +10,7 @@ import exact
 import numeric
 from exact import Polytope
 from numeric.walks import simulate
+from numeric.walks.lattices.compositions import Compositions
 from numeric.walks.lattices.hypergeometric import log_factorial_ratio
 
 METHODS = ["auto", "exact", "simple", "heat-bath", "round"]
@@ -174,3 +175,14 @@ def test_starts_and_empty_sets(method):
 def test_bad_moves(target, moves, message):
     with pytest.raises(exact.InputError, match=message):
         numeric.sample(target, 1, method="heat-bath", moves=moves)
+
+
+@pytest.mark.parametrize(
+    "margins", [([4, 0, 6, 2], [5, 7]), ([5, 7], [4, 0, 6, 2]), ([3, 4, 2], [1, 5, 3]), ([4], [1, 3])]
+)
+def test_tables_by_rejection_are_uniform(margins):
+    points = exact.tables(*margins)
+    draws = Compositions(*margins).draw(5000, np.random.default_rng(0))
+    if points.count() > 1:
+        assert_law(draws, dict.fromkeys(points, 1 / points.count()))
+    assert set(map(tuple, draws.tolist())) == set(points)
