@@ -7,15 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
+from sympy.polys import rootoftools
+from sympy.polys.rootisolation import RealInterval
 
 from exact.display import brief
 from exact.errors import InputError
 from exact.numbers import to_fmpq
+from exact.relaxation.quantiles import dyadic
 
 if TYPE_CHECKING:
     from exact.relaxation.uniform_sum import Piece
 
 _X = sympy.Symbol("x")
+
+_FACTORED_BITS = 256
+"""SymPy simplifies a radical by trying to factor it, so one of longer numbers is left as it is."""
 
 
 def number(value: int | Fraction | fmpq) -> sympy.Rational:
@@ -30,6 +36,13 @@ def expression(polynomial: fmpq_poly, t: Any) -> sympy.Expr:
     if degree > 1 and _is_pure(centred) and (centred[0] in (0, 1) or degree > 2):
         return number(centred[0]) + number(centred[degree]) * (t - number(centre)) ** degree
     return sympy.Add(*(number(c) * t**k for k, c in enumerate(polynomial.coeffs())))
+
+
+def value_at(polynomial: fmpq_poly, t: sympy.Expr) -> sympy.Expr:
+    """The polynomial at an irrational number, reduced by that number's own polynomial if it has one."""
+    if isinstance(t, sympy.CRootOf):
+        polynomial %= fmpq_poly([int(c) for c in reversed(t.poly.all_coeffs())])
+    return expression(polynomial, t).expand()
 
 
 def piecewise(pieces: Sequence["Piece"], t: Any, before: int, after: int, low: Fraction) -> sympy.Expr:
@@ -58,9 +71,7 @@ def real_root(polynomial: fmpq_poly, enclosure: Callable[[int], tuple[Fraction, 
     minimal, index = found[0]
     if (radicals := _radicals(minimal)) is not None:
         return radicals[index]
-    # The public constructor would factor again, and search the coefficients' divisors, which may never end.
-    coefficients = [int(c) for c in reversed(minimal.numer().coeffs())]
-    return sympy.CRootOf._new(sympy.PurePoly(coefficients, _X), index)
+    return _isolated_root(minimal, index)
 
 
 def inverse(pieces: Sequence["Piece"], p: Any) -> sympy.Expr:
@@ -108,6 +119,22 @@ def _real_roots(irreducible: fmpq_poly) -> list[arb]:
     return sorted(roots, key=arb.mid)
 
 
+def _isolated_root(irreducible: fmpq_poly, index: int) -> sympy.CRootOf:
+    """A `CRootOf` that is given FLINT's isolating intervals.
+
+    SymPy's own constructor searches the coefficients' divisors, and its isolation walks up to a large root in small
+    steps. Either can take hours for weights of nine digits, so this goes through its internals.
+    """
+    polynomial = sympy.PurePoly([int(c) for c in reversed(irreducible.numer().coeffs())], _X)
+    intervals = []
+    for ball in _real_roots(irreducible):
+        ends = (dyadic(ball.mid()) + sign * dyadic(ball.rad()) for sign in (-1, 1))
+        data = tuple(sympy.QQ(int(end.p), int(end.q)) for end in ends)
+        intervals.append(RealInterval(data, polynomial.rep.to_list(), polynomial.rep.dom))
+    rootoftools._reals_cache[polynomial] = intervals
+    return sympy.CRootOf._new(polynomial, index)
+
+
 def _radicals(irreducible: fmpq_poly) -> list[sympy.Expr] | None:
     """All real roots in increasing order, if real radicals give them.
 
@@ -116,20 +143,24 @@ def _radicals(irreducible: fmpq_poly) -> list[sympy.Expr] | None:
     centre, centred = _centred(irreducible / irreducible.leading_coefficient())
     degree = centred.degree()
     power = math.gcd(*(k for k, c in enumerate(centred.coeffs()) if c))
+    simplify = all(c.height_bits() <= _FACTORED_BITS for c in centred.coeffs())
     if degree == 1:
-        roots = [sympy.Integer(0)]
-    elif power > 1:
+        return [number(centre)]
+    if power > 1:
         if (powers := _radicals(fmpq_poly(centred.coeffs()[::power]))) is None:
             return None
-        roots = [_real_radical(y, power) for y in powers if power % 2 or y.is_positive]
+        roots = [_real_radical(y, power, simplify) for y in powers if power % 2 or y.is_positive]
         roots = roots if power % 2 else [-root for root in reversed(roots)] + roots
     elif degree == 3 and (discriminant := centred[0] ** 2 / 4 + centred[1] ** 3 / 27) > 0:
-        terms = (number(-centred[0] / 2) + sign * sympy.sqrt(number(discriminant)) for sign in (1, -1))
-        roots = [sum(_real_radical(term, 3) for term in terms)]
+        root = _real_radical(number(discriminant), 2, simplify)
+        terms = (sympy.Add(number(-centred[0] / 2), r, evaluate=simplify) for r in (root, -root))
+        roots = [sympy.Add(*(_real_radical(term, 3, simplify) for term in terms), evaluate=simplify)]
     else:
         return None
-    return [number(centre) + root for root in roots]
+    return [sympy.Add(number(centre), root, evaluate=simplify) if centre else root for root in roots]
 
 
-def _real_radical(value: sympy.Expr, degree: int) -> sympy.Expr:
-    return sympy.root(value, degree) if value.is_positive else -sympy.root(-value, degree)
+def _real_radical(value: sympy.Expr, degree: int, simplify: bool) -> sympy.Expr:
+    if value.is_positive:
+        return sympy.Pow(value, sympy.Rational(1, degree), evaluate=simplify)
+    return -_real_radical(sympy.Mul(-1, value, evaluate=simplify or value.is_Rational), degree, simplify)

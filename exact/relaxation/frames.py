@@ -18,6 +18,9 @@ from exact.polytopes import Polytope
 
 NO_POINT = "the polytope holds no lattice point, so there is nothing to round to"
 
+_MOST_WIDTH_WORK = 200_000
+"""Past so many rows times squared dimensions, the slacks at a deep point stand in for the largest slacks."""
+
 
 class Frame:
     """A chart after a unimodular change: y here is `centre + y @ change` there.
@@ -33,7 +36,7 @@ class Frame:
         if all(isinstance(x, int) for x in self.basis.flat):
             self.basis = integer_array(self.basis)
         images = product(chart.A, self._rows.T).astype(object)
-        units = np.array([Fraction(1, scale) for scale in chart.scales], dtype=object)
+        units = np.array([Fraction(1, scale) if scale > 1 else 1 for scale in chart.scales], dtype=object)
         self.polytope = Polytope(images[:, 1:] * units[:, None], (chart.b - images[:, 0]) * units)
 
     def points(self, coordinates: np.ndarray) -> np.ndarray:
@@ -92,24 +95,31 @@ def fitted_basis(polytope: Polytope) -> np.ndarray:
     Summed over the basis, that is twice Σ δᵢ/Hᵢ, which governs how much the polytope grows. LLL shortens the rows
     in the matching Euclidean norm, and adding one row to another then descends in this one.
     """
-    scaled = [[x / width for x in a] for a, width in zip(polytope.A, widths(polytope)) if any(a)]
+    if len(polytope.b) * polytope.dimension**2 <= _MOST_WIDTH_WORK:
+        sizes = widths(polytope)
+    else:
+        centre = polytope.interior_point()
+        sizes = [b - sum(x * y for x, y in zip(a, centre) if x) for a, b in zip(polytope.A, polytope.b)]
+    scaled = [[x and x / size for x in a] for a, size in zip(polytope.A, sizes) if any(a)]
     entries = [abs(x) for row in scaled for x in row if x]
     unit = 1 / min(entries) * 2**20  # rounding only guides the choice; any unimodular matrix is right
     while True:
-        images = to_fmpz_mat(integer_array([[round(x * unit) for x in row] for row in scaled]).T)
+        images = to_fmpz_mat(integer_array([[round(x * unit) if x else 0 for x in row] for row in scaled]).T)
         if images.rank() == images.nrows():
             reduced, transform = images.lll(transform=True)
             images, change = object_array(to_array(reduced)), object_array(to_array(transform))
             if (abs(change).sum(axis=1) * 2**10 < abs(images).max(axis=1)).all():
                 break
         unit *= 2 ** max(20, int(unit).bit_length())
+    if abs(images).sum() < 2**61:  # no row grows longer, so nothing can wrap
+        images = integer_array(images)
     lengths, improved = abs(images).sum(axis=1), True
     while improved:
         improved = False
         for i, sign in itertools.product(range(len(images)), (1, -1)):
             trials = abs(images[i] + sign * images).sum(axis=1)
             trials[i] = lengths[i]
-            if 1000 * trials[j := trials.argmin()] < 999 * lengths[i]:
+            if trials[j := trials.argmin()] < lengths[i] - lengths[i] // 1000:
                 images[i] += sign * images[j]
                 change[i] += sign * change[j]
                 lengths[i], improved = trials[j], True

@@ -42,12 +42,13 @@ class _Latex(LatexPrinter):
 
 def plain(value: Any) -> str:
     """A rational or SymPy value as text that SymPy reads back."""
-    return text(value) if isinstance(value, int | Fraction) else _Plain().doprint(value)
+    return text(value) if isinstance(value, int | Fraction) else _Plain(_settings(value)).doprint(value)
 
 
 def latex(value: Any) -> str:
     """A rational or SymPy value in LaTeX."""
-    return _Latex().doprint(number(value) if isinstance(value, int | Fraction) else value)
+    value = number(value) if isinstance(value, int | Fraction) else value
+    return _Latex(_settings(value)).doprint(value)
 
 
 def shown_pieces(law: UniformSum, most: int = SHOWN_PIECES) -> list[Piece] | None:
@@ -191,6 +192,12 @@ def _range(condition: Any, as_latex: bool) -> str:
         return "always" * (not as_latex)
     bounds = sorted(sympy.And.make_args(condition), key=lambda bound: not bound.lts.is_number)
     return f" {at_most} ".join(map(show, dict.fromkeys(side for b in bounds for side in (b.lts, b.gts))))
+
+
+def _settings(value: Any) -> dict[str, str]:
+    """SymPy orders terms by their `str`, which refuses very long integers; those keep the order they have."""
+    long = any(max(abs(x.p), x.q).bit_length() > 2000 for x in value.atoms(sympy.Rational))
+    return {"order": "none"} if long else {}
 
 
 def _style(as_latex: bool) -> tuple[Callable[[Any], str], str]:

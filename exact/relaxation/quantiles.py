@@ -31,7 +31,7 @@ class Root:
         self._cell: Cell | None = None
         self._median = fmpq(spline.width, 2)
         # G is at most its outermost polynomial, so the root of that is a floor.
-        self._floor = _dyadic(arb(self._q * spline.denominator).root(spline.degree).lower())
+        self._floor = dyadic(arb(self._q * spline.denominator).root(spline.degree).lower())
         spread = math.sqrt(sum(w * w * times for w, times in spline.groups) / (12 * spline.width**2))
         normal = 0.5 + spread * NormalDist().inv_cdf(min(max(float(q), 1e-300), 0.5))
         self._x = max(self._floor, spline.width * to_fmpq(Fraction(normal)))
@@ -86,7 +86,7 @@ class Root:
                 ratio = self._q / value
                 if abs(ratio - 1) < arb(2) ** -(precision + 1):
                     if precision == bits:
-                        ends = (self._x, self._x * _dyadic(ratio.lower()), self._x * _dyadic(ratio.upper()))
+                        ends = (self._x, self._x * dyadic(ratio.lower()), self._x * dyadic(ratio.upper()))
                         return fraction(min(ends)), fraction(max(ends))
                     precision = min(bits, 2 * precision)
                     continue
@@ -102,7 +102,7 @@ class Root:
         """One step on log G, kept within [low, high]; a bisection where rounding hides the step."""
         if not (value > 0 and slope > 0):
             return (low + high) / 2
-        return min(max(_dyadic((self._x - (value / self._q).log() * value / slope).mid()), low), high)
+        return min(max(dyadic((self._x - (value / self._q).log() * value / slope).mid()), low), high)
 
 
 def _polynomial_law(polynomial: fmpq_poly) -> Law:
@@ -110,6 +110,7 @@ def _polynomial_law(polynomial: fmpq_poly) -> Law:
     return lambda x: (arb(polynomial(x)), arb(derivative(x)))
 
 
-def _dyadic(exact: arb) -> fmpq:
+def dyadic(exact: arb) -> fmpq:
+    """A ball of radius 0 as a rational."""
     mantissa, exponent = exact.man_exp()
     return fmpz(mantissa) * fmpq(2) ** int(exponent)

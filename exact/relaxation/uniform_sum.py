@@ -212,7 +212,7 @@ class UniformSum:
         if t < low or t >= high:
             return algebraic.number(before if t < low else after)
         cell = self._spline.cell(int((t - low) / self._unit), self.limit)
-        return algebraic.expression(wanted(self._piece(cell)).polynomial, t).expand()
+        return algebraic.value_at(wanted(self._piece(cell)).polynomial, t)
 
     def _symbolic_quantile(self, p: Any) -> Any:
         """The closed forms on every piece that has one; of many pieces, on the outermost only."""

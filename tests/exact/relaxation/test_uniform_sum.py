@@ -5,13 +5,14 @@ from fractions import Fraction as F
 
 import pytest
 import sympy
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpq_poly
 from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Rational, sqrt
 
 from exact import InputError, LimitError, UniformSum
 from exact.numbers import fraction, to_fmpq
+from exact.relaxation.algebraic import _radicals
 from exact.relaxation.fourier import Series
 from exact.relaxation.splines import Spline
 
@@ -123,6 +124,7 @@ def test_piecewise_agrees_with_the_values(w):
 def test_irrational_arguments():
     S = UniformSum([1, 1])
     assert S.cdf(1 - sqrt(3) / 6) == Rational(23, 24)
+    assert UniformSum([1] * 6).cdf(UniformSum([1] * 6).quantile("23/24")) == Rational(23, 24)
     assert S.cdf(S.quantile(1 / sympy.pi)) == 1 / sympy.pi
     assert (S.sf(sympy.pi), S.cdf(sympy.oo), S.pdf(-sympy.oo)) == (0, 1, 0)
 
@@ -135,6 +137,17 @@ def test_radicals_are_used_where_a_piece_allows_them():
         assert low <= value.evalf(30) <= high
         if isinstance(value, sympy.CRootOf):  # real radicals cannot give a cubic's three real roots
             assert value.poly.count_roots() == 3
+
+
+@pytest.mark.parametrize("size", [1, 10**100])
+@pytest.mark.parametrize("coefficients", [[1, 3, 0, 1], [-5, -1, 2, 1], [-1, 0, -4, 0, 1], [1, 0, 0, -5, 0, 0, 1]])
+def test_real_radicals_are_the_real_roots_in_order(coefficients, size):
+    polynomial = fmpq_poly(coefficients)(fmpq_poly([1, fmpq(1, size + 1)]))
+    expected = [(root - 1) * (size + 1) for root in sympy.Poly(coefficients[::-1], t).real_roots()]
+    if (roots := _radicals(polynomial)) is None:
+        assert len(expected) == 3
+    else:
+        assert [root.evalf(15) for root in roots] == [root.evalf(15) for root in expected]
 
 
 def test_moments_are_integrals_of_the_pieces():
@@ -184,6 +197,13 @@ def test_forty_unequal_weights_to_forty_digits():
     assert S.cdf(low) < F(23, 24) < S.cdf(high)
     low, high = UniformSum(unequal(40), limit=100_000).quantile_bounds("23/24", 40)
     assert 0 < (high - low) * 10**40 < low
+
+
+def test_a_root_with_large_coefficients_evaluates():
+    S = UniformSum(unequal(20))
+    for level in ("23/24", "1/3"):
+        low, high = S.quantile_bounds(level, 25)
+        assert low < S.quantile(level).evalf(40) < high
 
 
 def test_dominant_weights_need_no_listing():

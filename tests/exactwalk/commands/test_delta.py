@@ -33,6 +33,11 @@ def test_weights_need_no_file(run):
     assert run("delta", "--weights", "-11, 1", "--eps", "25%", "--json").json()["delta"] == "11/4"
 
 
+@pytest.mark.parametrize("flags", [[], ["--json"], ["--latex"]])
+def test_weights_of_thousands_of_digits(run, flags):
+    assert "4.65477516" in run("delta", "--weights", "1e4400,1e4400,1", "--eps", "1/7", *flags).out
+
+
 def test_a_name_for_eps(run):
     assert "11/2 - 11*e (1/22 ≤ e ≤ 21/22)" in run("delta", TRIANGLE, "--eps", "e").out
     assert r"\sqrt{\epsilon}" in run("delta", "--weights", "1,1", "--eps", "epsilon", "--latex").out
