@@ -1,5 +1,6 @@
 """The integer points of a bounded, full-dimensional system, and the choice of method for each question about them."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -49,7 +50,6 @@ class Region:
             return Region(chart.A, chart.b, []), np.zeros((1, 0), np.int64)
         frame, inside = choose_frame(chart)
         images = product(chart.A, frame.T)
-
         A, b = integer_array(images[:, 1:]), integer_array(object_array(chart.b) - images[:, 0])
         to_frame = inverse(np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1))
         return Region(A, b, inside, (polytope, lambda rows: product(chart.lower_rows(rows), to_frame))), frame
@@ -100,23 +100,21 @@ class Region:
 
     def blocks(self, limit: int) -> Iterator[np.ndarray]:
         """All points in lexicographic order, as arrays: small ones first, and none empty."""
-        size, done = 16, 0
-        for number, runs in enumerate(self._scanner.runs() if self._is_narrow else ()):
-            start, total = 0, int(lengths(runs).sum())
-            while start < total:
-                yield points_at(runs, np.arange(start, min(start + size, total)))
-                start, size = start + size, min(4 * size, _BLOCK)
-            done += total
-            # A search that finds little may be lost in an empty part. Now and then, counting gets as much time.
-            is_lost = number >= 8 and number.bit_count() == 1 and done < 100 * number
-            if is_lost and self._can_unrank(min(number * BLOCK_STEPS, limit)):
-                break
-        else:
-            if self._is_narrow:
+        sizes, done = (min(16 << 2 * min(k, 8), _BLOCK) for k in itertools.count()), 0
+        if self._is_narrow:
+            for number, runs in enumerate(self._scanner.runs()):
+                start, total = 0, int(lengths(runs).sum())
+                while start < total:
+                    yield points_at(runs, np.arange(start, start := min(start + next(sizes), total)))
+                done += total
+                # A search that finds little may be lost in an empty part. Now and then, counting gets as much time.
+                is_lost = number >= 8 and number.bit_count() == 1 and done < 100 * number
+                if is_lost and self._can_unrank(min(number * BLOCK_STEPS, limit)):
+                    break
+            else:
                 return
         while done < (total := self.count(limit)):
-            yield self.unrank(integer_array(range(done, min(done + size, total))), limit)
-            done, size = done + size, min(4 * size, _BLOCK)
+            yield self.unrank(integer_array(range(done, done := min(done + next(sizes), total))), limit)
 
     def unrank(self, ranks: np.ndarray, limit: int) -> np.ndarray:
         """The points at these increasing positions of the lexicographic order."""

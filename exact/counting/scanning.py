@@ -193,12 +193,12 @@ def _estimate_nodes(rows: Rows, bases: Bases) -> np.ndarray:
     for i in range(m):
         sides[0, 0, i] = rows.sides[i]
     for level in range(d - 1):
-        poll()
         total = 0.0
         for k in range(size):
             low, high = _range(rows, sides[level & 1, k], level, bases)
             starts[k], widths[k] = low, max(high - low + 1, 0)
             total += widths[k]
+        poll()
         nodes[level + 1] = min(nodes[level] * max(total, 0.5) / size, 1e200)
         if total == 0:
             break

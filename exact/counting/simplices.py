@@ -14,7 +14,7 @@ from exact.counting.barvinok import ConeSum
 from exact.counting.barvinok.cones import NARROW, cone_steps, open_walls
 from exact.counting.barvinok.groups import find_generators, list_elements
 from exact.counting.barvinok.splitting import coordinates
-from exact.jit import kernel
+from exact.jit import kernel, poll
 from exact.numbers import integer_array, primitive
 from exact.parallel import parallel_map
 from exact.polytopes import Polytope
@@ -107,4 +107,5 @@ def _heights(indices: np.ndarray, lattices: np.ndarray, is_open: np.ndarray, par
                     sums[e] += x if x else on_wall
             for e in range(length):
                 counts[int(sums[e] * (1 / index) + 0.5)] += 1  # a whole number below n
+    poll()
     return counts

@@ -12,7 +12,7 @@ import numpy as np
 from exact.counting.barvinok.fields import Field
 from exact.counting.barvinok.groups import find_generators, list_elements
 from exact.counting.barvinok.series import add_dual, add_primal, scratch
-from exact.jit import add, helper, kernel, mul, sub
+from exact.jit import add, helper, kernel, mul, poll, sub
 from exact.linalg.modular import Modulus, mod_add, mod_sub, mont_inverse, mont_mul, to_mont
 
 
@@ -38,11 +38,8 @@ def coordinates(vectors: np.ndarray, cones: np.ndarray) -> tuple[np.ndarray, np.
     n, d = cones.shape
     ordered, indices, lattices = np.empty_like(cones), np.empty(n, vectors.dtype), np.empty((n, d, d), vectors.dtype)
     lattice, new, index = np.zeros((d, d), vectors.dtype), np.zeros(d, vectors.dtype), 1
-    held, wanted, present = (
-        np.full(d, len(vectors)),
-        np.full(len(vectors) + 1, -1),
-        np.zeros(len(vectors) + 1, np.bool_),
-    )
+    unit = len(vectors)  # the number that stands for a unit vector, with which the exchanges start
+    held, wanted, present = np.full(d, unit), np.full(unit + 1, -1), np.zeros(unit + 1, np.bool_)
     for i in range(d):
         lattice[i, i] = 1
     for c in range(n):
@@ -69,6 +66,7 @@ def coordinates(vectors: np.ndarray, cones: np.ndarray) -> tuple[np.ndarray, np.
             ordered[c, r] = held[r]
             for j in range(d):
                 lattices[c, r, j] = lattice[r, j]
+    poll()
     return ordered, indices, lattices
 
 
@@ -87,7 +85,7 @@ def choose_short(lattice: np.ndarray, index: int, short: np.ndarray) -> None:
                     least, first, second, sign = cost, r, other, factor
     flip = -1
     for j in range(d):
-        short[j] = _centred(lattice[first, j] + sign * lattice[second, j], index)
+        short[j] = _centred(add(lattice[first, j], sign * lattice[second, j]), index)
         flip = 1 if short[j] > 0 else flip
     for j in range(d):  # a dual cone's parts add up only if some entry is positive
         short[j] *= flip
@@ -117,15 +115,12 @@ def sum_cones(
     room, largest = 1, indices.max()
     while largest > 1:  # every split halves the index
         room, largest = room + d, largest >> 1
+    # The stack of cones still to do. `heads` has their signs and indices, and the last place is for a parent.
     lattice, heads = np.empty((room + 1, d, d), np.int64), np.empty((room + 1, 2), np.int64)
     corner, rates = np.empty((room + 1, d), np.int64), np.empty((room + 1, d), np.int64)
-    totals, laurent, short = (
-        np.zeros((owners.max() + 1, terms), np.int64),
-        np.empty(terms, np.int64),
-        np.empty(d, np.int64),
-    )
-    orthogonal, norms, s = np.empty((d, d)), np.empty(d), scratch(d, terms, stop)
-    generators, orders = np.empty((d, d), np.int64), np.empty(d, np.int64)
+    totals, laurent = np.zeros((owners.max() + 1, terms), np.int64), np.empty(terms, np.int64)
+    short, orthogonal, norms = np.empty(d, np.int64), np.empty((d, d)), np.empty(d)
+    generators, orders, s = np.empty((d, d), np.int64), np.empty(d, np.int64), scratch(d, terms, stop)
     for c in range(len(signs)):
         heads[0, 0], heads[0, 1] = signs[c], indices[c]
         offset, stride, scale = 0, 0, to_mont(_reciprocal(indices[c], m), m)
@@ -171,11 +166,13 @@ def sum_cones(
             if n < d:
                 power = mont_mul(power, stride, m)
             totals[owners[c], n] = mod_add(totals[owners[c], n], mont_mul(laurent[n], power, m), m)
+    poll()  # numba garbles a Ctrl-C that is still pending when it hands back an array
     return True, totals
 
 
 @helper(_nrt=False, error_model="numpy")
 def _replace_normal(corner: np.ndarray, rates: np.ndarray, index: int, new: np.ndarray, i: int, m: Modulus) -> None:
+    """The new wall goes through the apex, and is then moved in to the nearest lattice plane."""
     height, ratio = 0, to_mont(mont_mul(rates[i], _reciprocal(new[i], m), m), m)
     for j in range(len(new)):
         height = add(height, mul(new[j], corner[j]))
@@ -245,7 +242,7 @@ def _copy(lattice: np.ndarray, corner: np.ndarray, rates: np.ndarray, source: in
 
 @helper(error_model="numpy")
 def _centred(x: int, index: int) -> int:
-    return x if abs(x) <= index >> 1 else (x + (index >> 1)) % index - (index >> 1)
+    return x if abs(x) <= index >> 1 else add(x, index >> 1) % index - (index >> 1)
 
 
 @helper
