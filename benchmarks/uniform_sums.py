@@ -34,13 +34,14 @@ def ask(weights: list[int] | list[Fraction], question: str, *arguments: object) 
 
 
 def guarantees(name: str, polytope: exact.Polytope, eps: str) -> None:
-    relaxation = exact.relax(polytope, eps)
+    def measure() -> None:
+        relaxation = exact.relax(polytope, eps)
+        relaxation.acceptance_rate()
+        relaxation.bias()
+
     push = seconds(lambda: exact.relax(polytope, eps).polytope, 2)
-    try:
-        rest: float | str = seconds(lambda: (relaxation.acceptance_rate(), relaxation.bias()))
-    except exact.LimitError:
-        rest = "refused"
-    report(f"{name}, ε = {eps}", "{} to {}".format(*relaxation.m_prime_bounds), push, rest)
+    bounds = exact.relax(polytope, eps).m_prime_bounds
+    report(f"{name}, ε = {eps}", "{} to {}".format(*bounds), push, seconds(measure, 2))
 
 
 def main() -> None:
