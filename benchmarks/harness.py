@@ -21,7 +21,7 @@ def seconds(job: Callable[[], Any], repeats: int = 1) -> float:
 
 def isolated(job: Callable[..., Any], *arguments: Any) -> tuple[Any, float, float]:
     """Run a module-level function in a new process. Gives its result, its CPU seconds and the peak memory in GB."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(_measured, job, *arguments).result()
 
 

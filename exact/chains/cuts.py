@@ -76,7 +76,7 @@ def _sparsest(edges: list[list[Fraction]], masses: list[Fraction], labels: list[
     best = min(sets, key=lambda s: Fraction(weights[s][:, ~s].sum(), min(sizes[s].sum(), sizes[~s].sum())))
     inside = set(np.array(order)[best if 2 * sizes[best].sum() <= sizes.sum() else ~best].tolist())
     boundary = sum(edges[i][j] for i in inside for j in range(n) if j not in inside)
-    return Cut(boundary / sum(masses[i] for i in inside), [labels[i] for i in sorted(inside)])
+    return Cut(Fraction(boundary, sum(masses[i] for i in inside)), [labels[i] for i in sorted(inside)])
 
 
 def _search_order(edges: list[list[Fraction]]) -> list[int]:

@@ -97,7 +97,8 @@ class _Search:
 
     def by_squares(self, arithmetic: Floats | Balls) -> int:
         """Square until every start is settled, then bisect, with only the starts that are not."""
-        starts, t, squares = self.starts, 0, []
+        starts, t = self.starts, 0
+        squares: list[Any] = []
         self._check_room(arithmetic, 1)
         laws, square = arithmetic.laws(starts), arithmetic.matrix()
         if not len(self._unsettled(arithmetic, laws, starts, 0)):
@@ -127,7 +128,9 @@ class _Search:
         if t > max(self.table.size, 100) and exact_bits > arithmetic.precision**2:
             raise _TooCoarse
         excess = arithmetic.excess(arithmetic.select(laws, doubtful), t)
-        distances = total_variations(self.table, self.law, [starts[i] for i in doubtful], t, self.limit, excess)
+        distances = total_variations(
+            self.table, self.law, [starts[i] for i in doubtful.tolist()], t, self.limit, excess
+        )
         return doubtful[[d > self.eps for d in distances]]
 
     def _check_room(self, arithmetic: Floats | Balls, squares: int) -> None:

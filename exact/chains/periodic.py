@@ -4,6 +4,7 @@ With period p, the closed class has p phases, which the chain visits in turn. Th
 distance between the uniform law and the law of the phase that the chain ends up in.
 """
 
+from collections import Counter
 from fractions import Fraction
 
 from exact.chains.hitting import absorption_probabilities
@@ -54,10 +55,11 @@ def _fates(table: Table, period: int, limit: int) -> list[dict[int, Fraction]]:
     rows: list[dict[int, int]] = [{phase: 1} for phase in range(period)]
     for i in transient:
         for t in range(1, period + 1):
-            rows.append(row := {})
+            row: Counter[int] = Counter()
             for j, weight in table.weights.row(i).items():
                 target = first[j] + t % period if j in first else int(structure.depths[j] - t) % period
-                row[target] = row.get(target, 0) + weight
+                row[target] += weight
+            rows.append(row)
     chances = absorption_probabilities(Table(rows, range(len(rows))), limit)
     for i in transient:
         fates[i] = {phase: chance[first[i]] for phase, chance in enumerate(chances) if chance[first[i]]}

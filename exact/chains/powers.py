@@ -62,7 +62,7 @@ def total_variations(
 
 
 def relative_distance(table: Table, law: list[Fraction], starts: Sequence[Start], t: int, norm: str, limit: int) -> Any:
-    """The worst, over the starts, of the relative errors law_t/law - 1: their "mean square" under `law`, or "largest"."""
+    """The "mean square" under `law`, or the "largest", of the errors law_t/law - 1, from the worst start."""
     masses, worst = list(map(to_fmpq, law)), fmpq(0)
     for numerators, scale in laws_after(table, starts, t, limit):
         if any(x and not mass for x, mass in zip(numerators, masses)):

@@ -99,9 +99,10 @@ def _simulate(model: Any, start: Any, steps: int | None, alpha: str, seed: int) 
     else:
         states, length = model.states, min(steps, 60)
         origins = [start if start is not None else states[i] for i in rng.integers(len(states), size=steps // length)]
-        step, path = numeric.kernel(model), []
-        for k in range(length + 1):
-            path.append(origins := step(origins, min(k, 1), rng))
+        step = numeric.kernel(model)
+        path = [step(origins, 0, rng)]
+        for _ in range(length):
+            path.append(step(path[-1], 1, rng))
         draws = np.stack(path, axis=1)
     visits = Counter(draws.ravel().tolist())
     return {

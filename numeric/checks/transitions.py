@@ -90,7 +90,8 @@ def _tallies(labels: np.ndarray, chain: Chain) -> dict[Hashable, Counter[Hashabl
 
 def _counts(tallies: dict[Hashable, Counter[Hashable]], chain: Chain) -> tuple[list[Step], Counts]:
     steps: list[Step] = []
-    sizes, chances, taken = [], [], []
+    chances: list[float] = []
+    sizes, taken = [], []
     for x, tally in tallies.items():
         law = _float_step(chain, x)
         for y in tally.keys() - law.keys():

@@ -5,11 +5,12 @@ import functools
 import itertools
 from collections.abc import Hashable, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from exact.chains import Chain, LazyChain
-from exact.chains.table import shown
+from exact.chains.table import Table, shown
 from exact.errors import InputError
 from exact.jit import helper, kernel, mul_high, mul_low
 from exact.numbers import integer_array
@@ -20,6 +21,7 @@ from numeric.walks.walk import Walk
 
 _SLOT = np.dtype([("threshold", np.int64), ("own", np.int32), ("alias", np.int32)])
 _LOW_63 = 2**63 - 1
+_PREPARED: WeakKeyDictionary[Table, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
 def chain_walk(chain: Chain, method: str = "auto", **options: Any) -> Walk:
@@ -59,11 +61,12 @@ class AliasWalk(Walk):
 
     def __init__(self, chain: Chain) -> None:
         self.chain, self.table = chain, chain.table
-        self.labels = label_array(self.table.states)
+        if self.table not in _PREPARED:
+            pattern, slots = self.table.given, np.empty(len(self.table.floats), _SLOT)
+            _fill_slots.sized(5 * len(slots))(pattern.starts, pattern.columns, self.table.floats, slots)
+            _PREPARED[self.table] = label_array(self.table.states), slots
+        self.labels, self.slots = _PREPARED[self.table]
         self.dtype = self.labels.dtype
-        pattern = self.table.given
-        self.slots = np.empty(len(pattern.columns), _SLOT)
-        _fill_slots.sized(5 * len(self.slots))(pattern.starts, pattern.columns, self.table.floats, self.slots)
 
     def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
         return np.zeros(chains, np.int64)
@@ -73,7 +76,10 @@ class AliasWalk(Walk):
 
     def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> None:
         path = np.empty(out.shape, np.int64)
-        _follow.sized(4 * out.size * max(thin, 1))(self.table.given.starts, self.slots, states, streams, thin, path)
+        steps = out.size * thin
+        depth = min(steps // (2 * self.table.size), 32)  # so that at most a quarter of what is drawn goes unused
+        decks = np.zeros((self.table.size * (depth >= 8), depth), np.int32)
+        _follow.sized(4 * steps)(self.table.given.starts, self.slots, decks, states, streams, thin, path)
         self.labels.take(path, out=out, mode="clip")
 
 
@@ -124,25 +130,44 @@ def _listed(points: Any) -> list[Any]:
 
 @kernel(_nrt=False)
 def _follow(
-    starts: np.ndarray, slots: np.ndarray, states: np.ndarray, streams: np.ndarray, thin: int, path: np.ndarray
+    starts: np.ndarray,
+    slots: np.ndarray,
+    decks: np.ndarray,
+    states: np.ndarray,
+    streams: np.ndarray,
+    thin: int,
+    path: np.ndarray,
 ) -> None:
+    """Each state may have a deck of successors drawn ahead, with their number in place 0.
+
+    Look-ups for one deck do not wait for each other, so a table too large for the cache costs little more.
+    """
     for c in range(len(states)):
         state, stream = states[c], streams[c]
         for i in range(path.shape[1]):
             for _ in range(thin):
-                state = _step(starts, slots, state, word(stream) & _LOW_63)
+                if not len(decks):
+                    state = _step(starts, slots, state, word(stream) & _LOW_63)
+                    continue
+                deck = decks[np.uint64(state)]
+                if deck[0] == 0:
+                    for k in range(1, len(deck)):
+                        deck[k] = _step(starts, slots, state, word(stream) & _LOW_63)
+                    deck[0] = len(deck) - 1
+                state = deck[np.uint64(deck[0])]
+                deck[0] -= 1
             path[c, i] = state
         states[c] = state
 
 
 @helper(_nrt=False, forceinline=True)
-def _step(starts: np.ndarray, slots: np.ndarray, state: int, bits: int) -> int:
+def _step(starts: np.ndarray, slots: np.ndarray, state: int, bits: int) -> Any:
     """Of the uniform number times the count of slots, the whole part picks a slot, and the rest a side of it."""
     first = starts[np.uint64(state)]
     count = starts[np.uint64(state + 1)] - first
     slot = slots[np.uint64(first + mul_high(bits, 2 * count))]
     own, alias = np.int64(slot["own"]), np.int64(slot["alias"])
-    return own if mul_low(bits, count) & _LOW_63 < slot["threshold"] else alias
+    return alias + (own - alias) * (mul_low(bits, count) & _LOW_63 < slot["threshold"])  # no branch to mispredict
 
 
 @kernel

@@ -25,7 +25,8 @@ class Digits(NamedTuple):
 
 def signed_digits(values: np.ndarray, p: int) -> np.ndarray:
     """Row d holds digit d of each integer, with that integer's sign."""
-    rest, digits = np.abs(values), []
+    rest = np.abs(values)
+    digits: list[np.ndarray] = []
     while not digits or rest.any():
         digits.append((rest % p).astype(np.int64))
         rest = rest // p
