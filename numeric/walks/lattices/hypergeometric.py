@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from exact.jit import helper, kernel
-from numeric.walks.streams import uniform
+from numeric.walks.streams import below, uniform
 
 LARGEST_TOTAL = 10**15
 """Counts must be whole numbers in floats too."""
@@ -76,6 +76,21 @@ def random_tables(stream: np.ndarray, row_sums: np.ndarray, column_sums: np.ndar
                 table[i, j] = hypergeometric(stream, left[j], others, wanted)
                 wanted, left[j] = wanted - table[i, j], left[j] - table[i, j]
             total -= row_sums[i]
+
+
+@kernel(_nrt=False)
+def dealt_tables(stream: np.ndarray, row_sums: np.ndarray, deck: np.ndarray, out: np.ndarray) -> None:
+    """Add to `out` the same law for a small total: `deck` has the column of each observation, and is dealt to rows."""
+    for table in out:
+        left, rest = len(deck), table[-1]
+        for i in range(len(table) - 1):
+            row = table[i]
+            for _ in range(row_sums[i]):
+                k, left = below(stream, left), left - 1
+                deck[k], deck[left] = deck[left], deck[k]
+                row[deck[left]] += 1
+        for k in range(left):
+            rest[deck[k]] += 1
 
 
 @kernel(_nrt=False)

@@ -6,7 +6,7 @@ from exact.counting.region import STEP_LIMIT
 from exact.errors import InputError
 from exact.numbers import integer
 from numeric.walks.lattices.compositions import Compositions
-from numeric.walks.lattices.hypergeometric import LARGEST_TOTAL, random_tables
+from numeric.walks.lattices.hypergeometric import LARGEST_TOTAL, dealt_tables, random_tables
 from numeric.walks.lattices.sets import PointSet
 from numeric.walks.laws import Draw, FiniteLaw, Independent, integers_below
 from numeric.walks.streams import new_streams
@@ -52,13 +52,16 @@ def has_random_tables(target: PointSet) -> bool:
 
 
 def hypergeometric_tables(target: PointSet) -> Independent:
-    """Two-way tables under the hypergeometric law, cell by cell."""
+    """Two-way tables under the hypergeometric law: an observation at a time if they are few, or else a cell."""
     assert target.table is not None
     row_sums, column_sums = np.array(target.table.row_sums), np.array(target.table.column_sums)
 
     def draw(size: int, rng: np.random.Generator) -> np.ndarray:
-        out = np.empty((size, len(row_sums), len(column_sums)), np.int64)
-        random_tables(new_streams(1, rng)[0], row_sums, column_sums, out)
+        out, stream = np.zeros((size, len(row_sums), len(column_sums)), np.int64), new_streams(1, rng)[0]
+        if row_sums.sum() < 20 * (len(row_sums) - 1) * (len(column_sums) - 1):
+            dealt_tables(stream, row_sums, np.repeat(np.arange(len(column_sums), dtype=np.uint32), column_sums), out)
+        else:
+            random_tables(stream, row_sums, column_sums, out)
         return out.reshape(size, *target.shape)
 
     return _walk(target, draw, 30 * len(target.point))

@@ -15,6 +15,8 @@ from numeric.walks.streams import below, normal, uniform, word
 _FLOATS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 _INNER = {**_FLOATS, "_nrt": False, "forceinline": True}
 
+_STOCK = 32  # directions drawn at once
+
 LEAST_SLACK = 1e-200
 """Rounding can put a point on a facet or just beyond. Its slack is then taken to be this."""
 
@@ -26,20 +28,18 @@ def _copy(source: np.ndarray, target: np.ndarray) -> None:
 
 
 @helper(**_INNER)
-def _gaussian(stream: np.ndarray, v: np.ndarray) -> float:
-    """Fill v with normal numbers, and give its squared length."""
-    square = 0.0
+def _gaussian(stream: np.ndarray, v: np.ndarray) -> None:
     for j in range(len(v)):
         v[j] = normal(stream)
-        square += v[j] * v[j]
-    return square
 
 
 @helper(**_INNER)
-def _in_ball(stream: np.ndarray, v: np.ndarray) -> float:
-    """Fill v so that v times the result is uniform in the unit ball, the shadow of a sphere two dimensions up."""
-    a, b = normal(stream), normal(stream)
-    return 1 / math.sqrt(_gaussian(stream, v) + a * a + b * b)
+def _into_ball(stream: np.ndarray, v: np.ndarray) -> float:
+    """The factor that makes a normal v uniform in the unit ball, the shadow of a sphere two dimensions up."""
+    square = normal(stream) ** 2 + normal(stream) ** 2
+    for j in range(len(v)):
+        square += v[j] * v[j]
+    return 1 / math.sqrt(square)
 
 
 @helper(**_INNER)
@@ -57,6 +57,13 @@ def _combine(v: np.ndarray, columns: np.ndarray, rate: np.ndarray) -> None:
         first, second, third, fourth = columns[j], columns[j + 1], columns[j + 2], columns[j + 3]
         for i in range(len(rate)):
             rate[i] += a * first[i] + b * second[i] + c * third[i] + e * fourth[i]
+
+
+@helper(**_FLOATS)
+def _restock(stream: np.ndarray, columns: np.ndarray, directions: np.ndarray, rates: np.ndarray) -> None:
+    """Draw many normal directions, and their rates. They do not depend on the state, so one product serves all."""
+    _gaussian(stream, directions.reshape(-1))
+    np.dot(directions, columns, rates)
 
 
 @helper(**_INNER)
@@ -91,14 +98,15 @@ def _stays_inside(slack: np.ndarray, rate: np.ndarray, t: float, moved: np.ndarr
 @kernel(**_FLOATS)
 def hit_and_run(states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray, columns: np.ndarray) -> None:
     """A step goes to a uniform point of the chord in a uniform direction."""
-    v, rate = np.empty(len(columns)), np.empty(columns.shape[1])
+    directions, rates, used = np.empty((_STOCK, len(columns))), np.empty((_STOCK, columns.shape[1])), 0
     for chain in range(len(states)):
         slack, stream = states[chain], streams[chain]
         for draw in range(out.shape[1]):
             for _ in range(thin):
-                _gaussian(stream, v)
-                _combine(v, columns, rate)
-                _jump_on_chord(slack, rate, stream)
+                if used % _STOCK == 0:
+                    _restock(stream, columns, directions, rates)
+                _jump_on_chord(slack, rates[used % _STOCK], stream)
+                used += 1
             _copy(slack, out[chain, draw])
 
 
@@ -159,7 +167,8 @@ def ball(
     speedy: bool,
 ) -> tuple[int, int]:
     """A step proposes a uniform point of the ball, and stays if that is outside. A speedy step proposes again."""
-    v, rate, moved = np.empty(len(columns)), np.empty(columns.shape[1]), np.empty(columns.shape[1])
+    d, m = columns.shape
+    directions, rates, moved = np.empty((_STOCK, d)), np.empty((_STOCK, m)), np.empty(m)
     accepted = proposed = 0
     for chain in range(len(states)):
         slack, stream = states[chain], streams[chain]
@@ -167,9 +176,10 @@ def ball(
             for _ in range(thin):
                 trying = not (lazy and word(stream) < 0)
                 while trying:
-                    t = radius * _in_ball(stream, v)
-                    _combine(v, columns, rate)
-                    inside = _stays_inside(slack, rate, t, moved)
+                    if proposed % _STOCK == 0:
+                        _restock(stream, columns, directions, rates)
+                    t = radius * _into_ball(stream, directions[proposed % _STOCK])
+                    inside = _stays_inside(slack, rates[proposed % _STOCK], t, moved)
                     if inside:
                         _copy(moved, slack)
                     accepted, proposed, trying = accepted + inside, proposed + 1, speedy and not inside
@@ -177,28 +187,28 @@ def ball(
     return accepted, proposed
 
 
-@helper(**_INNER)
-def _dot(a: np.ndarray, b: np.ndarray, length: int) -> float:
-    total = 0.0
-    for i in range(length):
-        total += a[i] * b[i]
-    return total
-
-
 @helper(**_FLOATS, _nrt=False)
-def _factor_hessian(columns: np.ndarray, slack: np.ndarray, scratch: np.ndarray, factor: np.ndarray) -> None:
-    """Cholesky's L for the barrier's Hessian, columns·diag(slack)⁻²·columnsᵀ, with its diagonal inverted."""
-    m, weights, weighted = len(slack), scratch[0], scratch[1]
+def _factor_hessian(slack: np.ndarray, scratch: np.ndarray, table: np.ndarray) -> None:
+    """Cholesky's L for the barrier's Hessian, columns·diag(slack)⁻²·columnsᵀ, with its diagonal inverted.
+
+    `table` is [columns | L] and three spare rows. An entry of L then takes one inner product, and four go together.
+    """
+    m, d, weights, weighted = len(slack), len(table) - 3, scratch[0], scratch[1]
     for i in range(m):
         weights[i] = 1 / (slack[i] * slack[i])
-    for j in range(len(columns)):
-        for i in range(m):
-            weighted[i] = weights[i] * columns[j, i]
-        for k in range(j, len(columns)):
-            factor[k, j] = _dot(weighted, columns[k], m) - _dot(factor[j], factor[k], j)
-        factor[j, j] = 1 / math.sqrt(factor[j, j])
-        for k in range(j + 1, len(columns)):
-            factor[k, j] *= factor[j, j]
+    for j in range(d):
+        for i in range(m + j):
+            weighted[i] = weights[i] * table[j, i]  # the weights past m are -1
+        for k in range(j, d, 4):
+            first, second, third, fourth = table[k], table[k + 1], table[k + 2], table[k + 3]
+            a = b = c = e = 0.0
+            for i in range(m + j):
+                w = weighted[i]
+                a, b, c, e = a + w * first[i], b + w * second[i], c + w * third[i], e + w * fourth[i]
+            first[m + j], second[m + j], third[m + j], fourth[m + j] = a, b, c, e
+        table[j, m + j] = inverse = 1 / math.sqrt(table[j, m + j])
+        for k in range(j + 1, d):
+            table[k, m + j] *= inverse
 
 
 @kernel(**_FLOATS)
@@ -207,21 +217,27 @@ def dikin(
 ) -> tuple[int, int]:
     """A step proposes a uniform point of the Dikin ellipsoid, and accepts it by Metropolis's rule."""
     d, m = columns.shape
-    v, rate, moved, scratch, factors = np.empty(d), np.empty(m), np.empty(m), np.empty((2, m)), np.empty((2, d, d))
+    v, rate, moved = np.empty(d), np.empty(m), np.empty(m)
+    scratch, tables = np.full((2, m + d), -1.0), np.zeros((2, d + 3, m + d))
+    for j in range(d):
+        for i in range(m):
+            tables[0, j, i] = tables[1, j, i] = columns[j, i]
     accepted = proposed = current = 0
     for chain in range(len(states)):
         slack, stream = states[chain], streams[chain]
-        _factor_hessian(columns, slack, scratch, factors[current])
+        _factor_hessian(slack, scratch, tables[current])
         for draw in range(out.shape[1]):
             for _ in range(thin):
                 if lazy and word(stream) < 0:
                     continue
                 proposed += 1
-                here, there, t = factors[current], factors[1 - current], radius * _in_ball(stream, v)
+                _gaussian(stream, v)
+                here, there, t = tables[current], tables[1 - current], radius * _into_ball(stream, v)
                 for j in range(d - 1, -1, -1):  # solving Lᵀ·v = u takes the ball to the ellipsoid
-                    v[j] *= here[j, j]
+                    v[j] = solved = v[j] * here[j, m + j]
+                    row = here[j, m:]
                     for k in range(j):
-                        v[k] -= here[j, k] * v[j]
+                        v[k] -= row[k] * solved
                 _combine(v, columns, rate)
                 if not _stays_inside(slack, rate, t, moved):
                     continue
@@ -230,10 +246,10 @@ def dikin(
                     way_back += (t * rate[i] / moved[i]) ** 2
                 if way_back > radius * radius:
                     continue
-                _factor_hessian(columns, moved, scratch, there)
+                _factor_hessian(moved, scratch, there)
                 volume_ratio = 1.0
                 for j in range(d):
-                    volume_ratio *= here[j, j] / there[j, j]
+                    volume_ratio *= here[j, m + j] / there[j, m + j]
                 if uniform(stream) < volume_ratio:
                     _copy(moved, slack)
                     accepted, current = accepted + 1, 1 - current

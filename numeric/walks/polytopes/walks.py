@@ -11,7 +11,7 @@ from exact.errors import InputError
 from numeric.walks.pilots import BURN_IN, CORRELATION, Pilot
 from numeric.walks.polytopes import steps
 from numeric.walks.polytopes.axes import SparseAxes
-from numeric.walks.polytopes.bodies import ALLOWANCE, Body
+from numeric.walks.polytopes.bodies import Body
 from numeric.walks.walk import Tally, Walk
 
 MOST_GRAM_ROWS = 4096
@@ -41,10 +41,10 @@ class BodyWalk(Walk):
         return 1 - rates / (2 * rates.max(axis=1, keepdims=True))
 
     def encode(self, points: Any, rng: np.random.Generator) -> np.ndarray:
-        """A point on the boundary, where most walks would stick, is put just inside."""
+        """A point on the boundary, where most walks would stick, is put a millionth of the way in."""
         slacks = self.body.slacks(self.body.checked(points))
         least = slacks.min(axis=1, keepdims=True)
-        return slacks + np.where(least < ALLOWANCE, 1e-6 - least, 0) * (1 - slacks)
+        return slacks + np.maximum(1e-6 - least, 0) * (1 - slacks)
 
     def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> Tally | None:
         d = self.body.dimension
