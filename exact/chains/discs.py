@@ -29,10 +29,22 @@ def modulus_bounds(table: Table, limit: int) -> Interval | None:
         inverse = vectors.T
     else:
         centres, vectors = np.linalg.eig(matrix.toarray())
-        inverse = np.linalg.pinv(vectors, rtol=0)
-    with np.errstate(all="ignore"):
-        radii = _radii(matrix, centres, vectors, inverse)
-    return None if radii is None else _second_largest(centres, radii)
+        inverse = _rough_inverse(vectors)
+    # Shrinking the other eigenvectors shrinks the discs that matter, at the cost of the other discs.
+    leading, found = np.abs(centres) >= 0.9999 * np.sort(np.abs(centres))[-2], []
+    for shrink in (1, 2.0**-12):
+        scales = np.where(leading, 1, shrink)
+        with np.errstate(all="ignore"):
+            if (radii := _radii(matrix, centres, vectors * scales, inverse / scales[:, None])) is not None:
+                found.append(_second_largest(centres, radii))
+    return (max(low for low, _ in found), min(high for _, high in found)) if found else None
+
+
+def _rough_inverse(vectors: np.ndarray) -> np.ndarray:
+    try:
+        return np.linalg.inv(vectors)
+    except np.linalg.LinAlgError:
+        return np.zeros_like(vectors)
 
 
 def _radii(matrix: np.ndarray, centres: np.ndarray, vectors: np.ndarray, inverse: np.ndarray) -> np.ndarray | None:
@@ -48,7 +60,7 @@ def _radii(matrix: np.ndarray, centres: np.ndarray, vectors: np.ndarray, inverse
     return 1.01 * (direct + 2 * defects * direct.max()) + 4 * _ROUNDING
 
 
-def _second_largest(centres: np.ndarray, radii: np.ndarray) -> Interval | None:
+def _second_largest(centres: np.ndarray, radii: np.ndarray) -> Interval:
     from scipy.sparse.csgraph import connected_components
 
     touching = np.array([np.abs(centres - centre) <= radii + radius for centre, radius in zip(centres, radii)])
