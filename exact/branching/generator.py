@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from exact.branching.chance import Chance, measured
+from exact.branching.chance import EPSILON, Chance, measured
 from exact.branching.path import Path
 from exact.branching.uniform import Uniform
 
@@ -63,18 +63,24 @@ class StandIn(_Generator):
         count = items.shape[axis] if items.ndim else operator.index(a)
         if not (replace or shuffle):
             self._path.refuse("rng.choice(replace=False, shuffle=False)", "its order has no stated law")
-        weights = None if p is None else _weights(p, count)
-        left = range(count) if replace and weights is None else list(weights or range(count))
+        if p is not None and len(p := np.asarray(p)) != count:
+            raise ValueError("a and p must have the same size")
+        entries = None if p is None else tuple(p.tolist())
+        drawn: list[int] = []
 
         def draw() -> int:
-            if not left:
+            excluded = () if replace else tuple(sorted(drawn))
+            left, chances = (None, []) if entries is None else _weights(entries, p.dtype, excluded)
+            if not (count > len(excluded) if left is None else left):
                 raise ValueError("rng.choice has too few items to choose from")
-            if weights is None:
-                place = self._path.pick(len(left))
+            if left is None:
+                index = self._path.pick(count - len(excluded))
+                for taken in excluded:
+                    index += taken <= index
             else:
-                total = functools.reduce(operator.add, (weights[i] for i in left))
-                place = self._path.weigh([weights[i] / total for i in left])
-            return left[place] if replace else left.pop(place)  # type: ignore[union-attr]
+                index = left[self._path.weigh(chances)]
+            drawn.append(index)
+            return index
 
         chosen = _fill(draw, (), size, int)
         return items.take(chosen, axis=axis) if items.ndim else chosen
@@ -120,12 +126,16 @@ def _fill(draw: Callable[..., Any], parameters: tuple[Any, ...], size: Any, dtyp
     return result
 
 
-def _weights(p: Any, count: int) -> dict[int, Chance]:
-    """The positive entries of `choice`'s probabilities, checked as NumPy checks them."""
-    entries = [measured(x, "p of rng.choice") for x in p]
-    if len(entries) != count:
-        raise ValueError("a and p must have the same size")
-    allowed = 2.0**-26 * math.sqrt(max(1.0, *(doubt for _, doubt in entries)))
-    if min(entries)[0] < 0 or abs(math.fsum(value for value, _ in entries) - 1) > allowed:
+@functools.lru_cache(maxsize=256)
+def _weights(p: tuple[Any, ...], dtype: np.dtype, excluded: tuple[int, ...]) -> tuple[list[int], list[Chance]]:
+    """The options that `choice` has left, and their chances. `p` is checked and rescaled as NumPy does it."""
+    weights = [Chance(*measured(dtype.type(x), "p of rng.choice")) for x in p]
+    allowed = math.sqrt(EPSILON * max([1.0, *(weight.doubt for weight in weights)]))
+    if min(p, default=0) < 0 or abs(math.fsum(p) - 1) > allowed:
         raise ValueError("the probabilities p are negative or do not sum to 1")
-    return {i: Chance(*entry) for i, entry in enumerate(entries) if entry[0]}
+    if dtype.kind == "f" and sum(weight.value for weight in weights) != 1:
+        # No simple fractions were meant, and the floats' own values have the shorter sum.
+        weights = [Chance(Fraction(x), weight.doubt) for x, weight in zip(p, weights)]
+    left = [i for i, weight in enumerate(weights) if weight.value and i not in excluded]
+    total = sum((weights[i] for i in left), Chance(Fraction(0)))
+    return left, [weights[i] / total for i in left]
