@@ -60,6 +60,7 @@ def _show(label: str, total: float | None, done: Callable[[], float], finished: 
     with Progress(
         *columns, console=stderr_console(), transient=True, redirect_stdout=False, redirect_stderr=False
     ) as bar:
+        bar.console.show_cursor()  # Ctrl-C may end the process with no chance to restore it
         task = bar.add_task("", total=total)
         while not finished.wait(0.1):
             count = f"{done():,.0f} so far, " if total is None and done() else ""

@@ -1,7 +1,6 @@
 """`python -m exactwalk`."""
 
-import sys
+from exactwalk.cli import run
 
-from exactwalk.cli import main
-
-sys.exit(main())
+if __name__ == "__main__":
+    run()

@@ -2,8 +2,10 @@
 
 import importlib
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 import typer
 
@@ -22,11 +24,18 @@ def application() -> typer.Typer:
     return app
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def run() -> NoReturn:
+    """The command as a process. Python would hold Ctrl-C until a long FLINT call returns, so the system takes it."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(main(sys.argv[1:]))
+
+
+def main(arguments: Sequence[str]) -> int:
     """Run the command. The status is 0 if done, 1 if a check failed, 2 for bad input, 3 if a check was inconclusive."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        return application()(arguments or ["--help"], prog_name="exactwalk", standalone_mode=False) or 0
+        return application()(list(arguments) or ["--help"], prog_name="exactwalk", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _refuse(error.format_message())
     except (exact.InputError, exact.LimitError) as error:

@@ -4,6 +4,8 @@ import contextlib
 import json
 import os
 import secrets
+import signal
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
@@ -55,20 +57,34 @@ def writing(path: FilePath) -> Iterator[BinaryIO]:
     if not target.parent.is_dir():
         raise InputError(f"cannot write {os.fspath(path)}: its folder does not exist")
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
-    try:
-        with draft.open("xb") as stream:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield stream
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with _catching_ctrl_c():
+        try:
+            with draft.open("xb") as stream:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                yield stream
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def write_text(path: FilePath, content: str) -> None:
     """Write text as UTF-8, whole or not at all."""
     with writing(path) as stream:
         stream.write(content.encode())
+
+
+@contextlib.contextmanager
+def _catching_ctrl_c() -> Iterator[None]:
+    """Where Ctrl-C would kill the process outright, as in the command, let it raise so that the draft is removed."""
+    kills = signal.getsignal(signal.SIGINT) is signal.SIG_DFL and threading.current_thread() is threading.main_thread()
+    if kills:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        if kills:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

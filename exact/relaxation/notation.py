@@ -9,9 +9,10 @@ import sympy
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
+from exact.algebraic import number
 from exact.display import decimal, text
 from exact.errors import LimitError
-from exact.relaxation.algebraic import expression, number
+from exact.relaxation.forms import expression
 from exact.relaxation.pushes import Push
 from exact.relaxation.uniform_sum import SHOWN_PIECES, Piece, UniformSum
 

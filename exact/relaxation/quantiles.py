@@ -9,8 +9,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from statistics import NormalDist
 
-from flint import arb, ctx, fmpq, fmpq_poly, fmpz
+from flint import arb, ctx, fmpq, fmpq_poly
 
+from exact.balls import dyadic
 from exact.errors import LimitError, refuse_past
 from exact.numbers import fraction, to_fmpq
 from exact.relaxation.fourier import Series
@@ -108,9 +109,3 @@ class Root:
 def _polynomial_law(polynomial: fmpq_poly) -> Law:
     derivative = polynomial.derivative()
     return lambda x: (arb(polynomial(x)), arb(derivative(x)))
-
-
-def dyadic(exact: arb) -> fmpq:
-    """A ball of radius 0 as a rational."""
-    mantissa, exponent = exact.man_exp()
-    return fmpz(mantissa) * fmpq(2) ** int(exponent)

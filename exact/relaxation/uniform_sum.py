@@ -130,7 +130,7 @@ class UniformSum:
         A symbolic p gives a `Piecewise` of the closed forms, each with the range of p where it holds. The first is
         that of the top piece.
         """
-        from exact.relaxation import algebraic
+        from exact import algebraic
 
         if is_symbolic(p):
             return self._symbolic_quantile(p)
@@ -196,7 +196,8 @@ class UniformSum:
         return 1 - value if complement else value
 
     def _symbolic_function(self, t: Any, derivative: int, complement: bool) -> Any:
-        from exact.relaxation import algebraic
+        from exact import algebraic
+        from exact.relaxation import forms
 
         if t.is_extended_real is False:
             raise InputError(f"t is not real: {brief(t)}")
@@ -208,15 +209,16 @@ class UniformSum:
             return piece._replace(polynomial=1 - polynomial if complement else polynomial)
 
         if t.free_symbols:
-            return algebraic.piecewise([wanted(piece) for piece in self.pieces()], t, before, after, low)
+            return forms.piecewise([wanted(piece) for piece in self.pieces()], t, before, after, low)
         if t < low or t >= high:
             return algebraic.number(before if t < low else after)
         cell = self._spline.cell(int((t - low) / self._unit), self.limit)
-        return algebraic.value_at(wanted(self._piece(cell)).polynomial, t)
+        return forms.value_at(wanted(self._piece(cell)).polynomial, t)
 
     def _symbolic_quantile(self, p: Any) -> Any:
         """The closed forms on every piece that has one; of many pieces, on the outermost only."""
-        from exact.relaxation import algebraic
+        from exact import algebraic
+        from exact.relaxation import forms
 
         if p.is_negative or (p - 1).is_positive or p.is_real is False:
             raise InputError(f"p must lie in [0, 1], not {brief(p)}")
@@ -227,7 +229,7 @@ class UniformSum:
         except LimitError:
             outermost = self._spline.outermost()
             pieces = [self._piece(outermost), self._piece(outermost, mirrored=True)]
-        return algebraic.inverse(pieces, p)
+        return forms.inverse(pieces, p)
 
     def _plain_quantile(self, p: Fraction) -> Fraction | None:
         """The quantile where the distribution function is linear: about the median, under a dominant weight."""

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from sympy import Rational, sqrt
 
 from exact import InputError, LimitError, UniformSum
+from exact.algebraic import _radicals
 from exact.numbers import fraction, to_fmpq
-from exact.relaxation.algebraic import _radicals
 from exact.relaxation.fourier import Series
 from exact.relaxation.splines import Spline
 
