@@ -1,0 +1,8 @@
+"""Named chains and polytopes, and families of small cases for `exact.verify`.
+
+`model.py` holds what the chains are built on. The names are listed in `__init__.pyi`, and each loads on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
