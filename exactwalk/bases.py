@@ -17,7 +17,7 @@ Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write the moves here: as 4ti2 does, or as .csv, .tsv or .mtx.")
 ]
 Limit = Annotated[
-    int | None, typer.Option(min=0, help="The most moves to hold. By default a million, or 50 million entries.")
+    int | None, typer.Option(min=0, help="The most moves to hold. By default 300,000, or 50 million entries.")
 ]
 IgnoreSideFiles = Annotated[
     bool, typer.Option("--ignore-side-files", help="Use the matrix alone, whatever 4ti2 files lie beside it.")

@@ -192,7 +192,7 @@ def reduce(store: Store) -> int:
         if vector[store.touched[k]]:
             marks[store.touched[k]] |= _PLUS if vector[store.touched[k]] > 0 else _MINUS
     size, side = store.tally[MOVES], _worse_side(store)
-    worse = side
+    worse, steps = side, 0
     while worse:
         move = divisor(store, side, 0, size)
         if move >= size:
@@ -213,7 +213,8 @@ def reduce(store: Store) -> int:
             marks[columns[e]] |= own
         if side == worse:
             side = worse = _worse_side(store)
-        if store.tally[SEARCHES] & 0xFFF == 0:
+        steps += 1
+        if steps & 0xFFF == 0:
             poll()
     return worse
 

@@ -1,5 +1,6 @@
 """What the two completions share: running a kernel whose work and memory are not known beforehand, and the limit."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -12,9 +13,11 @@ from exact.numbers import integer, integer_array, object_array
 
 State = TypeVar("State")
 
-MAX_MOVES = 1_000_000
+MAX_MOVES = 300_000
 MAX_ENTRIES = 50_000_000
 """By default a basis may have so many moves, or so many entries in all if that is fewer."""
+
+_SLICE = 0.1  # seconds in a kernel, after which Ctrl-C gets its turn
 
 DONE, PAUSED, FULL, HEAVY = range(4)
 """Why a kernel returned: it finished, spent its budget of searches, needs larger arrays, or has work for threads."""
@@ -47,10 +50,16 @@ def complete(
         budget = 16
         while True:
             step = advance.interpreted if wide else advance.sized(10 * budget * moves.shape[1])
+            started = time.monotonic()
             status = step(state, budget)
             if status == DONE:
                 return state
-            state, budget = (state, min(2 * budget, 1 << 16)) if status == PAUSED else (requests[status](state), budget)
+            if status != PAUSED:
+                state = requests[status](state)
+            elif time.monotonic() - started < _SLICE:
+                budget = min(2 * budget, 1 << 16)
+            else:
+                budget = budget // 2 + 1
 
     moves = integer_array(moves) if moves.dtype == object else moves
     if moves.dtype != object:

@@ -158,7 +158,7 @@ def _advance(state: _State, budget: int) -> int:
                 return FULL
             _meet_earlier(state, tally[_PAIRED])
             tally[_PAIRED] += 1
-            tally[_SEARCHES] += 1 + (tally[_PAIRED] >> 10)
+            tally[_SEARCHES] += 1 + (tally[_PAIRED] >> 8)
         elif tally[_WAITING] and not state.worker:
             norm = state.keys[0]
             while tally[_WAITING] and state.keys[0] == norm:
@@ -205,6 +205,9 @@ def _meet_earlier(state: _State, own: int) -> None:
     slot, short = first_member(candidates, 0, own), 0
     while slot < own:
         other = state.partners[slot]
+        if v[k] >= state.ceilings[other] or state.moves[other, k] >= state.ceilings[index]:  # grades are coarse
+            slot = first_member(candidates, slot + 1, own)
+            continue
         short = _reducers_up_to(state, add(state.norms[index], state.norms[other]) >> 1, short)
         sign = _subtract(state, index, other, k + 1)
         reducer = _reducer(state, short)

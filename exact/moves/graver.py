@@ -22,7 +22,7 @@ def graver_basis(A: Any, limit: int | None = None) -> np.ndarray:
     """The Graver basis of an integer matrix, with one row for each pair of opposite moves.
 
     Each row's first non-zero entry is positive. Rows are sorted by 1-norm, then in decreasing lexicographic order.
-    A basis of more than `limit` moves raises `LimitError`: by default a million, or 50 million entries.
+    A basis of more than `limit` moves raises `LimitError`: by default 300,000, or 50 million entries.
 
     >>> graver_basis([[1, 2, 3]]).tolist()
     [[2, -1, 0], [1, 1, -1], [3, 0, -1], [1, -2, 1], [0, 3, -2]]

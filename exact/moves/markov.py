@@ -19,7 +19,7 @@ def markov_basis(A: Any, limit: int | None = None) -> np.ndarray:
     """A minimal Markov basis of an integer matrix, with one row for each pair of opposite moves.
 
     The moves connect every fiber, finite or not, and none can be dropped. The rows are in the order of
-    `graver_basis`. Work that holds more than `limit` moves raises `LimitError`: by default a million, or 50 million
+    `graver_basis`. Work that holds more than `limit` moves raises `LimitError`: by default 300,000, or 50 million
     entries.
 
     >>> markov_basis([[1, 1, 1, 1], [0, 1, 2, 3]]).tolist()

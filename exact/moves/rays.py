@@ -107,9 +107,14 @@ class Tableau:
         self.pivots[row] = column
         if self.rays[row, column] < 0:
             self.rays[row] *= -1
-        if len(rows) > 1:
-            if self.rays.dtype != object and height(self.rays[rows]) >= 2**31:
-                self.rays = object_array(self.rays)
-            ray, others = self.rays[row], rows[rows != row]
-            cleared = self.rays[others] * ray[column] - np.outer(self.rays[others, column], ray)
-            self.rays[others] = cleared // np.gcd.reduce(cleared, axis=1)[:, None]
+        if len(rows) == 1:
+            return
+        ray, others = self.rays[row], rows[rows != row]
+        columns = np.flatnonzero(ray) if ray[column] == 1 else np.arange(len(ray))  # a unit pivot scales nothing
+        block, factors, ray = self.rays[others[:, None], columns], self.rays[others, column], ray[columns]
+        if block.dtype != object and max(height(block), height(ray)) >= 2**31:
+            self.rays, block, factors, ray = map(object_array, (self.rays, block, factors, ray))
+        block = block * self.rays[row, column] - np.outer(factors, ray)
+        if self.rays[row, column] > 1:
+            block //= np.gcd.reduce(block, axis=1)[:, None]
+        self.rays[others[:, None], columns] = block
