@@ -30,7 +30,7 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
     if not isinstance(P, Polytope):
         raise InputError(f"P must be a Polytope, not {brief(P)}")
     P.require_bounded()
-    if (h := read_positive(spacing, "spacing")) != 1 and P.A:
+    if (h := read_positive(spacing, "spacing")) != 1:
         P = Polytope(P.A, [b / h for b in P.b], (P.equations[0], [f / h for f in P.equations[1]]))
     points = P.lattice_points()
     first = _central_point(P) if start is None else tuple(integer_vector(start, "start"))
