@@ -16,6 +16,7 @@ from exact.formats.rows import declared_width, inequality_rows, vertex_rows
 from exact.numbers import integer
 from exact.polytopes import Polytope
 from exact.polytopes.listing import points
+from exact.polytopes.polytope import MAX_LISTED
 
 FORMATS = ("cdd", "cdd-ine", "cdd-ext", "latte-hrep", "latte-vrep", "json")
 
@@ -50,11 +51,11 @@ def read_with_format(path: FilePath, format: str | None = None) -> tuple[Polytop
         return parse_latte(content, format == "latte-vrep"), format
 
 
-def write_polytope(polytope: Polytope, path: FilePath, format: str | None = None) -> None:
+def write_polytope(polytope: Polytope, path: FilePath, format: str | None = None, limit: int = MAX_LISTED) -> None:
     """Write a polytope. By default the name picks the format: .ine, .ext, .json, .latte or .hrep, and .vrep.
 
     "cdd-ext" and "latte-vrep" list its vertices, "cdd-ine" and "latte-hrep" its inequalities. "cdd" and "json" hold
-    whichever it was given by, unless the name ends in .ine or .ext.
+    whichever it was given by, unless the name ends in .ine or .ext. `limit` bounds a listing of vertices or facets.
     """
     if not isinstance(polytope, Polytope):
         raise InputError(f"the first argument must be a Polytope, not {brief(polytope)}")
@@ -65,7 +66,7 @@ def write_polytope(polytope: Polytope, path: FilePath, format: str | None = None
         return
     if format != "cdd":
         by_points = format in ("cdd-ext", "latte-vrep")
-    rows = vertex_rows(polytope) if by_points else inequality_rows(polytope)
+    rows = vertex_rows(polytope, limit) if by_points else inequality_rows(polytope, limit)
     write_text(path, format_cdd(rows, by_points) if format.startswith("cdd") else format_latte(rows))
 
 

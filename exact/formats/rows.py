@@ -116,16 +116,18 @@ def from_generators(table: Table) -> Polytope:
     return Polytope.from_points(points or np.zeros((int(bool(rays)), table.width - 1)), rays)
 
 
-def inequality_rows(polytope: Polytope) -> Table:
+def inequality_rows(polytope: Polytope, limit: int) -> Table:
     """The inequalities and then the equations, as given."""
+    if polytope.generators is not None:
+        polytope = polytope.irredundant(limit)
     (E, f), m = polytope.equations, len(polytope.b)
     rows = [[side, *(-x for x in row)] for row, side in zip(polytope.A + E, polytope.b + f)]
     return Table(rows, polytope.ambient_dimension + 1, set(range(m, len(rows))))
 
 
-def vertex_rows(polytope: Polytope) -> Table:
+def vertex_rows(polytope: Polytope, limit: int) -> Table:
     """The vertices, each after a 1."""
-    return Table([(1, *vertex) for vertex in polytope.vertices()], polytope.ambient_dimension + 1, set())
+    return Table([(1, *vertex) for vertex in polytope.vertices(limit)], polytope.ambient_dimension + 1, set())
 
 
 def format_rows(rows: Iterable[Sequence[Number]]) -> str:

@@ -1,6 +1,7 @@
 """Users' systems, points and polynomials, read at the door."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -19,6 +20,10 @@ from exact.numbers import (
     rational_vector,
 )
 from exact.polytopes.moments import Monomial
+
+_FACTOR = re.compile(r"[xX]([0-9]+)(?:\^([0-9]+))?")
+_NUMBER = r"[0-9.]+(?:[eE][+-]?[0-9]+)?(?:/[0-9]+)?"
+_TERM = re.compile(rf"([+-]|^)({_NUMBER})?((?:(?:(?<=[0-9.])\*)?{_FACTOR.pattern})*)(?:/([0-9]+))?")
 
 Rows = list[Sequence[int | Fraction]]
 
@@ -78,11 +83,13 @@ def homogeneous(leads: Sequence[int | Fraction], rows: Rows, width: int, sign: i
 
 
 def read_polynomial(polynomial: Any, variables: Any, n: int) -> dict[Monomial, Fraction]:
-    """A polynomial in n variables, from {exponents: coefficient}, a constant, or a SymPy expression."""
+    """A polynomial in n variables, from {exponents: coefficient}, a SymPy expression, text in x1 to xn, or a number."""
+    if isinstance(polynomial, str):
+        return _parse_polynomial(polynomial, n)
     if hasattr(polynomial, "as_poly"):
         polynomial = _sympy_terms(polynomial, variables, n)
     elif not isinstance(polynomial, Mapping):
-        polynomial = {(0,) * n: rational(polynomial, "the polynomial, being neither a dict nor a SymPy expression,")}
+        polynomial = {(0,) * n: rational(polynomial, "the polynomial, if no dict, text or SymPy expression,")}
     terms: dict[Monomial, Fraction] = {}
     for key, coefficient in polynomial.items():
         powers = tuple(integer(k, "an exponent", least=0) for k in integer_vector(key, "a monomial's exponents"))
@@ -101,3 +108,19 @@ def _sympy_terms(expression: Any, variables: Any, n: int) -> dict[Monomial, Any]
     if (polynomial := expression.as_expr().as_poly(*variables, domain="EX")) is None:
         raise InputError(f"{brief(expression)} is not a polynomial in {brief(variables)}")
     return dict(polynomial.terms())
+
+
+def _parse_polynomial(content: str, n: int) -> dict[Monomial, Fraction]:
+    plain, position = re.sub(r"(?<![0-9.\s])\s+|\s+(?![0-9.\s])", "", content).replace("**", "^"), 0
+    terms: dict[Monomial, Fraction] = {}
+    while position < len(plain) or not terms:
+        if not ((term := _TERM.match(plain, position)) and (term[2] or term[3])):
+            raise InputError(f"cannot read {brief(plain[position:])!r}; write a polynomial like 3*x1^2*x2 - x3 + 1/2")
+        powers = [0] * n
+        for index, exponent in _FACTOR.findall(term[3]):
+            if not 1 <= integer(index) <= n:
+                raise InputError(f"there is no variable x{brief(index)}: the coordinates are x1 to x{n}")
+            powers[int(index) - 1] += integer(exponent or 1)
+        coefficient = rational(term[1] + (term[2] or "1"), "a coefficient") * rational(f"1/{term[6] or 1}", "a term")
+        terms[tuple(powers)], position = terms.get(tuple(powers), 0) + coefficient, term.end()
+    return terms

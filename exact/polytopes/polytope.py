@@ -25,8 +25,6 @@ from exact.polytopes.pivoting import Section
 if TYPE_CHECKING:
     from exact.counting import LatticePoints
 
-MEASURES = ("ambient", "euclidean", "lattice")
-
 MAX_LISTED = 2_000_000
 """The default limit on the vertices, facets or simplices in a listing."""
 
@@ -123,6 +121,10 @@ class Polytope:
     def is_bounded(self) -> bool:
         """Whether the set contains no ray."""
         return self._ray is None
+
+    def ray(self) -> tuple[int, ...] | None:
+        """A primitive direction in which the set is unbounded, or None."""
+        return None if self._ray is None else tuple(self._ray)
 
     def require_bounded(self) -> None:
         """Raise `UnboundedError`, with a direction, if the set contains a ray."""
@@ -226,7 +228,9 @@ class Polytope:
         """The hull of `apex` and the facet that this row of `A` gives."""
         apex, base = read_vector(apex, "the apex", self.ambient_dimension), self.face(row)
         if base.is_empty or base.dimension != self.dimension - 1:
-            raise InputError(f"row {row} does not give a facet: it meets the polytope in dimension {base.dimension}")
+            raise InputError(
+                f"the row gives no facet: its face has dimension {base.dimension}, not {self.dimension - 1}"
+            )
         return Polytope.from_points([*base.vertices(), apex])
 
     # Measure
@@ -246,7 +250,13 @@ class Polytope:
     def integrate(
         self, polynomial: Any, variables: Any = None, measure: str = "ambient", limit: int = MAX_PIECES
     ) -> Any:
-        """The integral of {exponents: coefficient}, or of a SymPy polynomial in `variables`. See `volume`."""
+        """The integral of a polynomial, in one of the measures of `volume`.
+
+        It is text in x1 to xn, a dict {exponents: coefficient}, or a SymPy expression in the symbols `variables`.
+
+        >>> Polytope([[-1, 0], [0, -1], [1, 1]], [0, 0, 1]).integrate("24*x1*x2 + 1")
+        Fraction(3, 2)
+        """
         return self._integral(read_polynomial(polynomial, variables, self.ambient_dimension), measure, limit)
 
     def expectation(self, polynomial: Any, variables: Any = None, limit: int = MAX_PIECES) -> Fraction:
@@ -341,8 +351,7 @@ class Polytope:
         return self._flat
 
     def _integral(self, terms: dict[Monomial, Fraction], measure: str, limit: int) -> Any:
-        if measure not in MEASURES:
-            raise InputError(f"the measure must be 'ambient', 'euclidean' or 'lattice', not {brief(measure)!r}")
+        check_measure(measure)
         self.require_bounded()
         if self.is_empty or (self.is_flat and measure == "ambient"):
             return Fraction(0)
@@ -381,6 +390,12 @@ class Polytope:
         elif missing:
             self._known.update(self._body.integrals(set(missing), limit))
         return [self._known[powers] for powers in monomials]
+
+
+def check_measure(measure: str) -> None:
+    """Insist on one of the three named measures."""
+    if measure not in ("ambient", "euclidean", "lattice"):
+        raise InputError(f"the measure must be 'ambient', 'euclidean' or 'lattice', not {brief(measure)!r}")
 
 
 def _monomial(n: int, *variables: int) -> Monomial:

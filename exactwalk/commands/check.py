@@ -24,9 +24,8 @@ def check(
     as_json: Json = False,
 ) -> int:
     """Test a sampler's draws against their target. The status is 0 if passed, 1 if failed, 3 if inconclusive."""
-    from exact.chains import Chain
-
     import numeric
+    from exact.chains import Chain
     from exact.display import jsonable
     from exact.formats.draws import read_draws
 
