@@ -332,7 +332,7 @@ def _record(
         numbers[k, 0] = table[k, -1, -1]
         for w in range(len(watch)):
             i = place[watch[w]]
-            numbers[k, 1 + w] = table[k, d, max(i, 0)] * (i >= 0)
+            numbers[k, 1 + w] = table[k, d, max(i, 0)] * int(i >= 0)
         for t in range(traces):
             for j in range(d + 1):
                 numbers[k, 1 + len(watch) + t * (d + 1) + j] = table[k, j, goal + t]

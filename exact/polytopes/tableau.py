@@ -47,6 +47,7 @@ class Encoding(NamedTuple):
 
     def wider(self, values: np.ndarray) -> "Encoding":
         """The encoding to try when a step on these integers has failed."""
+        assert self.base, "Python's integers cannot overflow"
         return Encoding.holding(values, self.digits + 1, attempt=self.digits + 1)
 
     def runner(self, kernel: Kernel[Any]) -> Callable[..., Any]:
