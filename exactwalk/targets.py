@@ -32,7 +32,7 @@ Hypergeometric = Annotated[bool, typer.Option("--hypergeometric", help="Weight l
 Format = Annotated[str | None, typer.Option("--format", help="Of a polytope: cdd, latte-hrep, latte-vrep or json.")]
 Normalize = Annotated[bool, typer.Option("--normalize", help="Scale each row of a chain to sum to 1.")]
 
-_CHAIN_SUFFIXES = {".tra", ".mtx", ".csv", ".tsv", ".npy", ".npz"}
+_CHAIN_SUFFIXES = {".tra", ".mtx", ".csv", ".tsv"}
 _POLYTOPE_SUFFIXES = {".ine", ".ext", ".latte", ".hrep", ".vrep"}
 
 
@@ -52,11 +52,14 @@ def read_target(
     if normalize and kind != Kind.chain:
         raise exact.InputError("--normalize applies only to a chain")
     if kind == Kind.chain:
-        return _read_chain(file, normalize), "a chain"
-    if kind == Kind.polytope:
-        return exact.read_polytope(file, format), "a polytope"
-    if kind == Kind.lattice:
-        points, words = exact.read_polytope(file, format).lattice_points(), "the lattice points of a polytope"
+        return _read_chain(file, normalize)
+    if kind in (Kind.polytope, Kind.lattice):
+        from exact.formats.polytopes import read_with_format
+
+        polytope, format = read_with_format(file, format)
+        if kind == Kind.polytope:
+            return polytope, f"a polytope ({format})"
+        points, words = polytope.lattice_points(), f"the lattice points of a polytope ({format})"
     elif kind == Kind.tables:
         from exact.fibers.statistics import margins
 
@@ -84,8 +87,9 @@ def _suggested_kind(file: Path) -> Kind:
     return Kind.polytope if (sized and suffix != ".mat") or re.search(r"(?im)^\s*begin\b", content) else Kind.chain
 
 
-def _read_chain(file: Path, normalize: bool) -> Any:
+def _read_chain(file: Path, normalize: bool) -> tuple[Any, str]:
     try:
-        return exact.read_chain(file, normalize=normalize)
+        chain = exact.read_chain(file, normalize=normalize)
     except exact.InputError as error:
         raise exact.InputError(f"{error} (read as a chain; --kind reads it otherwise)") from None
+    return chain, "a chain, its rounded decimals read as the simplest fractions" if chain.reinterpreted else "a chain"

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -59,6 +60,8 @@ def sample(
     if output:
         _write(run.draws, output)
     elif not as_json:
+        rate = "" if run.acceptance_rate is None else f", accepting {run.acceptance_rate:.4g} of its trials"
+        print(f"{reading}, by the method {run.method}{rate}", file=sys.stderr)
         sys.stdout.writelines(_csv(run.draws))
         return
 
@@ -101,8 +104,6 @@ def _write(draws: Any, path: Path) -> None:
 
 def _csv(draws: Any) -> Iterator[str]:
     """The text in blocks. Floats have every digit, so that they read back as they were."""
-    from exact.display import text
-
     names = [f"x{j + 1}" for j in range(draws.shape[2])] if draws.ndim == 3 else ["state"]
     yield ",".join(["chain", "draw", *names]) + "\n"
     size = 1 + 2**16 // len(names)
@@ -111,12 +112,21 @@ def _csv(draws: Any) -> Iterator[str]:
             rows = enumerate(points[first : first + size].tolist(), first)
             if draws.dtype == object:
                 csv.writer(block := io.StringIO(), lineterminator="\n").writerows(
-                    [chain, draw, *map(text, row)] for draw, row in rows
+                    [chain, draw, *map(_cell, row)] for draw, row in rows
                 )
                 yield block.getvalue()
             else:
                 line = f"{chain},%d{',%r' * len(names)}\n"
                 yield "".join([line % (draw, *row) for draw, row in rows])
+
+
+def _cell(label: Any) -> str:
+    """A label that a spreadsheet would run as a formula gets an apostrophe, which marks it as text."""
+    from exact.display import text
+    from exact.numbers import is_number
+
+    cell = text(label)
+    return f"'{cell}" if re.match(r"\s*([=@]|[+-].*\w)", cell) and not is_number(cell) else cell
 
 
 def _summary(draws: Any, most: int | None) -> list[dict[str, Any]]:

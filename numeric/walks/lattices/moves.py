@@ -1,6 +1,7 @@
 """The simple and heat-bath walks (Definitions 3.3.1 and 3.4.2 of Stanley (2019)), on any set of lattice points."""
 
 import itertools
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -147,10 +148,9 @@ class MoveWalk(Walk):
                 line = np.tile(state, (len(times), 1))
                 line[:, places] += np.outer(times, amounts)
                 weights = [self.target.weighted.weight(x) for x in self._points(line[:, : self._width])]
-                if not any(weights):
-                    weights = [1] * len(weights)
+                weights = weights if any(weights) else [Fraction(1)] * len(weights)
                 if not heat_bath:
-                    weights[0] = max(weights[0] - weights[1], 0)  # Metropolis's rule
+                    weights[0] -= min(weights)  # Metropolis's rule
                 choice = FiniteLaw(weights).draw(1, rng)[0]
                 state[:], moved = line[choice], moved + int(choice > 0)
             records[draw] = state[: self._width]

@@ -1,5 +1,6 @@
 """The methods for a polytope, with their options, and the choice among them."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -30,7 +31,7 @@ def polytope_walk(polytope: Polytope, method: str = "auto", **options: Any) -> W
         "hit-and-run": _hit_and_run,
         "coordinate": _coordinate,
         "billiard": _billiard,
-        "exact": lambda body, limit=10**6: exact_draws(polytope, body, limit),
+        "exact": functools.partial(exact_draws, polytope),
     }
     body = centred(polytope)
     if not body.dimension and method in methods:
@@ -97,7 +98,7 @@ class _Rescaled(Filtered):
         super().__init__(walk)
 
     def accepts(self, trials: np.ndarray) -> np.ndarray:
-        return (self.body.slacks(self.points(trials)) >= 0).all(axis=1)
+        return self.body.slacks(self.points(trials)).min(axis=1) >= 0
 
     def points(self, trials: np.ndarray) -> np.ndarray:
         return self.body.centre + (trials - self.body.centre) * self.stretch

@@ -11,7 +11,7 @@ from numeric.walks.laws import Draw, FiniteLaw, Independent
 from numeric.walks.polytopes.bodies import Body
 
 
-def exact_draws(polytope: Polytope, body: Body, limit: int) -> Independent:
+def exact_draws(polytope: Polytope, body: Body, limit: int = 10**6) -> Independent:
     """The exact method, for a product of simplices or a polytope that `limit` simplices make up."""
     draw = _by_factors(polytope.chart) or _by_triangulation(polytope, integer(limit, "limit", 1))
     return Independent(draw, np.float64, body.centre.shape, 50 + 2 * body.axes.size, body.checked)

@@ -48,6 +48,11 @@ def test_a_chain_keeps_its_labels(run, saved, tmp_path):
     assert np.load(tmp_path / "states.npy").tolist() == [states]
 
 
+def test_a_label_is_never_a_formula(run, saved):
+    file = saved("cycle.json", '{"=1+1": {"+": 1}, "+": {"-x": 1}, "-x": {"=1+1": 1}}')
+    assert run("sample", file, "-n", 3).out.splitlines()[1:4] == ["0,0,'=1+1", "0,1,+", "0,2,'-x"]
+
+
 def test_rounded_thirds_are_not_simulated_unless_normalized(run, saved):
     file = saved("leak.csv", "0.333333,0.333333,0.333333\n0.5,0.5,0\n0,0.25,0.75\n")
     refusal = run("sample", file)

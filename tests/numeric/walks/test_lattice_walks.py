@@ -1,9 +1,12 @@
+import itertools
 import math
 from collections import Counter
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import exact
@@ -140,6 +143,14 @@ def test_small_and_fractional_sets(method):
     halves = Polytope([[1], [-1]], [1, 0]).lattice_points([["1/2"]])
     draws = numeric.sample(halves, 100, method=method, start=["1/2"], thin=20, rng=0)
     assert_law(draws, {(Fraction(k, 2),): Fraction(1, 3) for k in range(3)})
+
+
+@given(st.lists(st.integers(1, 5), min_size=2, max_size=4), st.integers(0, 3), st.sampled_from(METHODS))
+def test_every_point_of_a_small_fiber_is_reached(coins, multiple, method):
+    total = multiple * coins[0]
+    points = {x for x in itertools.product(*(range(total // c + 1) for c in coins)) if np.dot(x, coins) == total}
+    draws = numeric.sample(exact.Fiber([coins], [total]), 10 * len(points), method=method, rng=0)
+    assert set(map(tuple, draws.reshape(-1, len(coins)).tolist())) == points
 
 
 def test_points_past_64_bits():

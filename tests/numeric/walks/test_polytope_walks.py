@@ -3,12 +3,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
 import exact
 import numeric
 from exact import Polytope
-from numeric.walks import analytic_centre, required_steps, rounded, simulate, whitened
+from numeric import analytic_centre, required_steps, rounded, simulate, whitened
 from numeric.walks.polytopes import walks
 
 WALKS = ["ball", "dikin", "hit-and-run", "coordinate", "billiard"]
@@ -97,6 +99,20 @@ def test_a_thin_slanted_strip(method):
     strip = Polytope([[1, -1], [-1, 1], [1, 0], [-1, 0], [1, 1]], ["1e-11", 0, 1, 0, 3])
     draws = numeric.sample(strip, 500, method=method, start=["1/2", "1/2"], rng=0)
     assert_mean(np.dstack([draws[..., 0], (draws[..., 0] - draws[..., 1]) * 1e11]), [0.5, 0.5])
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(-4, 4)] * 3), min_size=2, max_size=7, unique=True),
+    st.tuples(*[st.integers(-12, 12)] * 3),
+    st.sampled_from(METHODS),
+)
+def test_any_small_hull_in_any_units_has_its_exact_mean(points, exponents, method):
+    units = [Fraction(10) ** k for k in exponents]
+    hull = Polytope.from_points([[x * unit for x, unit in zip(point, units)] for point in points])
+    draws = numeric.sample(hull, 250, method=method, rng=0)
+    varying = np.ptp(points, axis=0) > 0
+    assert_mean(draws[..., varying], np.array(hull.mean())[varying])
+    assert (abs(numeric.kernel(hull, method)(draws[0], 0) - draws[0]) < 1e-4 * np.array(units, float)).all()
 
 
 def test_redundant_rows_do_not_spoil_the_rounding():
