@@ -78,6 +78,8 @@ def parse_grid(content: str, square: bool = False) -> Grid:
     be numbers.
     """
     header, rows = _split_header(_without_empty_columns(split_rows(content)))
+    if header is not None and len(rows) > 1:
+        header, *rows = _with_text_in_front([header, *rows])
     width = _width(rows)
     labelled = sum(_is_text(row.cells[0]) for row in rows) * 2 > len(rows)
     if header is None and _is_numeric_header(rows, width - labelled if square else None):
@@ -164,6 +166,23 @@ def _split_header(rows: list[Row]) -> tuple[Row | None, list[Row]]:
     labels = {row.cells[0].casefold() for row in rows[first:]}
     header = max(reversed(headers), key=lambda row: sum(cell.casefold() in labels for cell in row.cells), default=None)
     return header, rows[first:]
+
+
+def _with_text_in_front(rows: list[Row]) -> list[Row]:
+    """The first column of words is the labels wherever it stands, and remarks at the end are dropped."""
+    if len({len(row.cells) for row in rows}) > 1:
+        return rows
+    columns = list(zip(*(row.cells for row in rows[1:])))
+    words = [j for j, cells in enumerate(columns) if any(cells) and all(not x or _is_words(x) for x in cells)]
+    numbers = [j for j in range(len(columns)) if j not in words]
+    if not words or len(numbers) < 2 or any(j < numbers[-1] for j in words[1:]):
+        return rows
+    labels = words[:1] if all(columns[words[0]]) else []
+    return [Row(row.line, [row.cells[j] for j in labels + numbers]) for row in rows]
+
+
+def _is_words(cell: str) -> bool:
+    return _is_text(cell) and not cell[0].isdigit()
 
 
 def _is_numeric_header(rows: list[Row], side: int | None) -> bool:
