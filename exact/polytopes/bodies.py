@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from exact.errors import refuse_past
+from exact.errors import LimitError, refuse_past
 from exact.linalg.dense import product
 from exact.numbers import integer_array
 from exact.polytopes.charts import Chart, Flat, primitive_rows
@@ -67,7 +67,12 @@ class Body(ABC):
 
     def triangulation(self, limit: int) -> Triangulation:
         """A triangulation with at most `limit` simplices."""
-        rows, indices, tops, bottoms = race("Triangulating", self._triangulation(limit)).simplices(limit)
+        try:
+            pieces = race("Triangulating", self._triangulation(limit))
+        except LimitError as error:  # one of the limits on the way, which follow from this one
+            size = str(error).partition(", past")[0]
+            raise LimitError(f"{size}, so triangulating is past the limit of {limit:,}; pass a larger `limit`") from None
+        rows, indices, tops, bottoms = pieces.simplices(limit)
         unit = math.factorial(self.dimension) * self.scale**self.dimension
         volume = functools.cache(lambda top, bottom: Fraction(top, unit * bottom))
         volumes = list(map(volume, tops.tolist(), bottoms.tolist()))
