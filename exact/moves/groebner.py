@@ -53,7 +53,7 @@ from exact.moves.sieve import (
 from exact.numbers import integer_array
 
 TOO_MANY = "finding the Markov basis takes {} moves"
-_PAIRS_PER_MOVE = 30  # how many pairs may wait for each move that the limit allows
+_PAIRS_PER_MOVE = 100  # how many pairs may wait for each move that the limit allows
 _PAIRS, _GENERATORS = range(2)  # the entries of `tally`
 
 
