@@ -22,7 +22,7 @@ def read_chance(value: Any, name: str) -> Any:
 
 def read_positive(value: Any, name: str, symbolic: bool = False) -> Any:
     """A positive number, or if allowed a SymPy expression that stands for one."""
-    number = value if symbolic and _is_symbolic(value) else rational(value, name)
+    number: Any = value if symbolic and _is_symbolic(value) else rational(value, name)
     if number.is_positive is False if _is_symbolic(number) else number <= 0:
         raise InputError(f"{name} must be positive, not {brief(value)}")
     return number

@@ -11,7 +11,7 @@ from exact.chains import Chain, LazyChain, building
 from exact.chains.arguments import read_probability
 from exact.chains.building import STATE_LIMIT, Entries
 from exact.chains.table import State, Table, shown
-from exact.errors import InputError, refuse_past
+from exact.errors import InputError, LimitError, refuse_past
 from exact.progress import progress
 
 Path = Callable[[Any, Sequence[int], Any], list[Any]]
@@ -117,7 +117,7 @@ def local_chain(
     rounded = functools.cache(lambda key: float(chance(key)))
     share = functools.cache(lambda key, options: chance(key) * Fraction(1, moves * options))
 
-    def successors(x: tuple[Any, ...]) -> Iterator[tuple[State, tuple[Hashable, int]]]:
+    def successors(x: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], tuple[Hashable, int]]]:
         refuse_step(moves * len(x), limit)
         for k in range(moves):
             edits, key = propose(x, k)
@@ -154,8 +154,8 @@ def local_chain(
         for x in queue:
             for y, _ in successors(x):
                 if y not in seen:
-                    seen.add(y)  # type: ignore[arg-type]
-                    queue.append(y)  # type: ignore[arg-type]
+                    seen.add(y)
+                    queue.append(y)
                     yield y
 
     def is_state(x: Any) -> bool:
@@ -186,7 +186,12 @@ def in_blocks(draw: Callable[[int], Iterable[Any]], gaps: Sequence[int]) -> Iter
 
 def listed_if_symbolic(model: Model, *parameters: Any) -> Chain:
     """A chain with symbols in it cannot be sampled, so it is listed at once."""
-    return model if all(isinstance(x, int | Fraction) for x in parameters) else model.explicit()
+    if all(isinstance(x, int | Fraction) for x in parameters):
+        return model
+    try:
+        return model.explicit()
+    except LimitError as error:
+        raise LimitError(f"{error} (to be sampled, it needs rational parameters, or floats)") from None
 
 
 def refuse_step(cells: int, limit: int) -> None:

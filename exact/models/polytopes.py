@@ -1,6 +1,7 @@
 """Named polytopes."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from exact.errors import InputError, refuse_past
 from exact.models.arguments import read_poset, read_positive
 from exact.numbers import integer, integer_vector, rational, rational_vector
 from exact.polytopes import Polytope
+from exact.polytopes.arguments import read_vector
+from exact.polytopes.hull import Hull
 
 ENTRY_LIMIT = 10**8
 """The default `limit` on the entries of a polytope's matrix."""
@@ -33,8 +36,31 @@ def cross_polytope(d: int, radius: Any = 1, *, limit: int = ENTRY_LIMIT) -> Poly
     >>> cross_polytope(3).volume(), cross_polytope(2, radius=2).count()
     (Fraction(4, 3), 13)
     """
-    unit = _identity(integer(d, "d", least=1), limit)
-    return Polytope.from_points(np.vstack([unit, -unit]).astype(object) * read_positive(radius, "radius"))
+    return CrossPolytope(_identity(integer(d, "d", least=1), limit), read_positive(radius, "radius"))
+
+
+class CrossPolytope(Hull):
+    """The hull of ±radius·e_i. It tests and draws points without its facets."""
+
+    def __init__(self, unit: np.ndarray, radius: Fraction) -> None:
+        self.radius, corners = radius, np.vstack([unit, -unit]).astype(object) * radius.numerator
+        super().__init__(np.insert(corners, 0, radius.denominator, axis=1))
+
+    def __contains__(self, point: Any) -> bool:
+        return sum(map(abs, read_vector(point, "the point", self.ambient_dimension))) <= self.radius
+
+    def holds(self, points: np.ndarray) -> np.ndarray:
+        """Which rows of floats are inside, up to rounding."""
+        return abs(points).sum(axis=1) <= float(self.radius) * (1 + 1e-9)
+
+    def draw(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        """Uniform points: of d + 1 Laplace variables, the first d over the sum of all their moduli."""
+        signed = rng.laplace(size=(size, self.ambient_dimension + 1))
+        return signed[:, 1:] * (float(self.radius) / abs(signed).sum(axis=1, keepdims=True))
+
+    def _facets(self, limit: int) -> np.ndarray:
+        refuse_past(limit, 2**self.ambient_dimension, "the polytope has {} facets")
+        return super()._facets(limit)
 
 
 def alcoved_polytope(sides: Any, differences: Mapping[Any, Any], *, limit: int = ENTRY_LIMIT) -> Polytope:

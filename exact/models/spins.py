@@ -105,7 +105,8 @@ def colourings(G: Any, q: int, dynamics: str = "glauber", start: Any = None, *, 
         return all(isinstance(c, Integral) and 0 <= int(c) < q for c in set(x)) and all(x[u] != x[v] for u, v in edges)
 
     return local_chain(
-        *((glauber, n) if dynamics == "glauber" else (metropolis, n * q)),
+        glauber if dynamics == "glauber" else metropolis,
+        n if dynamics == "glauber" else n * q,
         first,
         contains=is_proper,
         listing=lambda: _proper_colourings(neighbours, q, limit),

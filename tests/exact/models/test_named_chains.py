@@ -3,6 +3,7 @@ import math
 from fractions import Fraction
 
 import networkx as nx
+import numpy as np
 import pytest
 import sympy
 
@@ -226,6 +227,13 @@ def test_named_polytopes():
     assert models.birkhoff_polytope(3).ehrhart()(2) == 21
 
 
+def test_a_cross_polytope_draws_its_own_points():
+    P, rng = models.cross_polytope(3, "3/2"), np.random.default_rng(0)
+    assert numeric.check_draws(P.draw(4000, rng), exact.Polytope(P.A, P.b)).passed
+    assert (1, "-1/2", 0) in P and (1, "-1/2", "1/9") not in P
+    assert P.holds(np.array([[1, -0.5, 0], [1, -0.5, 0.1]])).tolist() == [True, False]
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [
@@ -257,6 +265,8 @@ def test_bad_input_is_named(build, message):
     [
         lambda: models.hypercube_walk(10**12),
         lambda: models.cube(10**6),
+        lambda: models.cross_polytope(50).facets(),
+        lambda: models.ising(GRID, sympy.Symbol("w")),
         lambda: models.birkhoff_polytope(10**12),
         lambda: models.riffle(52).step(tuple(range(52))),
         lambda: models.riffle(52).distance(10**12),
