@@ -4,6 +4,8 @@ from .chains import LazyChain as LazyChain
 from .chains import MarkovChain as MarkovChain
 from .chains.cuts import edge_expansion as edge_expansion
 from .counting import LatticePoints as LatticePoints
+from .counting import QuasiPolynomial as QuasiPolynomial
+from .counting import WeightedPoints as WeightedPoints
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import NotUniqueError as NotUniqueError
@@ -41,4 +43,5 @@ from .polytopes import Polytope as Polytope
 from .relaxation import Relaxation as Relaxation
 from .relaxation import UniformSum as UniformSum
 from .relaxation import relax as relax
+from .search import Verdict as Verdict
 from .search import verify as verify

@@ -1,14 +1,29 @@
 """What commands print: facts, tables and JSON. Users' text is never read as markup."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, with exact numbers as strings.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
+
+
+def _picture_file(path: Path | None) -> Path | None:
+    if path is not None:
+        from numeric.plots.canvas import check_file
+
+        check_file(path)
+    return path
+
+
+Plot = Annotated[
+    Path | None, typer.Option(metavar="FILE", callback=_picture_file, help="Save a picture as .png, .svg or .pdf.")
+]
 
 EXIT_STATUS = {"passed": 0, "failed": 1, "inconclusive": 3}
 """The exit status for each status of a check."""
@@ -58,6 +73,25 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], omitted:
     console.print("", table)
     if omitted:
         print(f"… and {omitted:,} more; --json has them all")
+
+
+def save_pictures(path: Path, pictures: Sequence[Callable[..., Any]]) -> None:
+    """Save one figure with a panel for each `picture(ax=…)`. One that cannot be drawn says why in its place."""
+    import exact
+    from numeric import plots
+
+    axes, errors = plots.panels(len(pictures)), []
+    for ax, picture in zip(axes, pictures):
+        try:
+            picture(ax=ax)
+        except (exact.InputError, exact.LimitError) as error:
+            errors.append(error)
+            ax.clear()
+            ax.text(0.5, 0.5, textwrap.fill(f"Not drawn: {error}", 50), ha="center", va="center", parse_math=False)
+            ax.set_axis_off()
+    if len(errors) == len(pictures):
+        raise errors[0]
+    plots.save(axes[0], path)
 
 
 def _printable(content: str) -> str:

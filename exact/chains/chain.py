@@ -24,6 +24,7 @@ from exact.chains import (
 from exact.chains.arguments import read_digits, read_probability, read_start
 from exact.chains.bounds import Bounds
 from exact.chains.building import STATE_LIMIT, Entries
+from exact.chains.by_state import ByState
 from exact.chains.coupling import Coupling
 from exact.chains.powers import Start
 from exact.chains.spectrum import SPECTRUM_LIMIT
@@ -151,7 +152,7 @@ class Chain(ABC):
     def stationary_distributions(self, *, limit: int = MEMORY_LIMIT) -> list[Law]:
         """One stationary law for each of the `recurrent_classes`. Every other is a mixture of these."""
         zeros = dict.fromkeys(self.table.states, Fraction(0))
-        return [zeros | dict(zip(members, law)) for members, law in zip(self.recurrent_classes(), self._laws(limit))]
+        return [ByState(zeros | dict(zip(*pair))) for pair in zip(self.recurrent_classes(), self._laws(limit))]
 
     # First passages
 
@@ -328,7 +329,7 @@ class Chain(ABC):
         return [self.table.states[i] for i in numbers]
 
     def _by_state(self, values: Iterable[Any]) -> dict[State, Any]:
-        return dict(zip(self.table.states, values))
+        return ByState(zip(self.table.states, values))
 
     def _mask(self, targets: Any) -> np.ndarray:
         mask = np.zeros(self.table.size, bool)

@@ -18,11 +18,10 @@ _ROUNDING = 2.0**-51  # with room for complex products
 
 def modulus_bounds(table: Table, limit: int) -> Interval | None:
     """Bounds for a chain with one aperiodic closed class, or None if its eigenvectors are too near dependent."""
-    from scipy.sparse import csr_array
-
-    n, pattern = table.size, table.given
-    refuse_past(limit, n, "the eigenvalues are wanted for {} states", "pass a larger `limit`, which is a tenth of that")
-    matrix = csr_array((table.floats, pattern.columns, pattern.starts), shape=(n, n))
+    refuse_past(
+        limit, table.size, "the eigenvalues are wanted for {} states", "pass a larger `limit`, which is a tenth of that"
+    )
+    matrix = table.float_matrix()
     if len(table.structure.classes) == 1 and is_reversible(table):
         matrix = matrix.sqrt() * matrix.T.sqrt()  # similar to P by √π, and symmetric
         centres, vectors = np.linalg.eigh(matrix.toarray())

@@ -25,10 +25,8 @@ class Floats:
     precision, entry_bytes = 53, 8
 
     def __init__(self, table: Table, law: list[Fraction]) -> None:
-        from scipy.sparse import csr_array
-
         self.law = np.array([float(p) for p in law])
-        self.sparse = csr_array((table.floats, table.given.columns, table.given.starts), shape=(len(law),) * 2)
+        self.sparse = table.float_matrix()
         self._transpose = self.sparse.T.tocsr()
         self._row_terms = int(np.diff(self.sparse.indptr).max()) + 2
         self.terms = int(np.diff(self._transpose.indptr).max())

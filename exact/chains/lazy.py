@@ -1,7 +1,7 @@
 """Chains that are given by a rule, and listed only if an exact question asks for it."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from exact.chains import building
@@ -23,6 +23,9 @@ class LazyChain(Chain):
     >>> walk.step(7)
     {8: Fraction(1, 2), 7: Fraction(1, 2)}
     """
+
+    path: Callable[[Any, Sequence[int], Any], list[Any]] | None = None
+    """A subclass may give `path(x, gaps, rng)`, the state after each of so many further steps, quicker than `draw`."""
 
     def __init__(
         self,

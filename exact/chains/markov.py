@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from exact import latex
 from exact.chains import building
 from exact.chains.building import STATE_LIMIT, Entries
 from exact.chains.chain import Chain, Law
@@ -80,6 +81,12 @@ class MarkovChain(Chain):
 
     def __contains__(self, state: Any) -> bool:
         return building.is_hashable(state) and state in self._table.index
+
+    def _repr_latex_(self) -> str:
+        shown = range(min(self.size, latex.SHOWN + 1))
+        labels = [latex.label(self._table.states[i]) for i in shown]
+        rows = [[latex.number(row.get(j, 0)) for j in shown] for row in map(self._table.step, shown)]
+        return latex.display(latex.table(["P", *labels], [[name, *row] for name, row in zip(labels, rows)]))
 
     def __repr__(self) -> str:
         transitions = len(self._table.given.values)

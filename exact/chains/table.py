@@ -101,6 +101,12 @@ class Table:
             return rounded / self.given.row_sums(rounded)[rows]
         return (self.weights.values / self.totals[rows]).astype(float)
 
+    def float_matrix(self) -> Any:
+        """P as SciPy's sparse matrix of `floats`."""
+        from scipy.sparse import csr_array
+
+        return csr_array((self.floats, self.given.columns, self.given.starts), shape=(self.size, self.size))
+
     def require_numbers(self) -> None:
         """Raise unless every probability is a number."""
 

@@ -39,7 +39,13 @@ class Kernel(Generic[Result]):
                 from exact.jit.compiler import dispatcher
 
                 self._compiled = self._compiled or dispatcher(self.interpreted, self._options)
-        return self._compiled(*arguments)
+        try:
+            return self._compiled(*arguments)
+        except SystemError as error:  # how numba reports a Ctrl-C that is pending while it returns an array
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            raise cause if isinstance(cause, KeyboardInterrupt) else error from None
 
     def sized(self, steps: float) -> Callable[..., Result]:
         """This kernel for a job of about so many inner-loop steps: interpreted if that is sooner done."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,17 @@ import typer
 
 import exact
 import numeric
-from exactwalk.output import EXIT_STATUS, SUMMARY_ROWS, Json, Seed, print_facts, print_json, print_table
+from exactwalk.output import (
+    EXIT_STATUS,
+    SUMMARY_ROWS,
+    Json,
+    Plot,
+    Seed,
+    print_facts,
+    print_json,
+    print_table,
+    save_pictures,
+)
 
 _RUNS = 4
 _REINTERPRETED = "rounded decimals were read as the simplest fractions within a relative 1e-14"
@@ -29,19 +40,30 @@ def chain(
     limit: Annotated[int, typer.Option(min=1, help="Bytes that an exact question may use.")] = 4 * 10**9,
     alpha: Annotated[str, typer.Option(help="The check's false-alarm rate.")] = "1e-6",
     seed: Seed = 0,
+    plot: Plot = None,
     json: Json = False,
 ) -> None:
     """Solve a Markov chain exactly, simulate it, and check one against the other."""
     model = exact.read_chain(file, normalize)
     origin = None if start is None else _state(model, start)
     result = _solve(model, exact.rational(eps, "eps"), origin, [_state(model, name) for name in hit or []], limit)
-    if steps != 0:
-        result["simulation"] = _simulate(model, origin, steps, alpha, seed)
+    draws = None if steps == 0 else _simulate(model, origin, steps, seed)
+    if draws is not None:
+        visits = Counter(draws.ravel().tolist())
+        result["simulation"] = {
+            "runs": len(draws),
+            "steps": draws.size - len(draws),
+            "seed": seed,
+            "frequencies": {state: visits[state] / draws.size for state in model.states},
+            "check": numeric.check_trace(draws, model, alpha),
+        }
     if json:
         print_json(result)
     else:
         _print_report(result)
-    if steps != 0:
+    if plot:
+        save_pictures(plot, _pictures(model, eps, draws))
+    if draws is not None:
         raise typer.Exit(EXIT_STATUS[result["simulation"]["check"].status])
 
 
@@ -88,7 +110,7 @@ def _solve(model: Any, eps: Any, start: Any, targets: list[Any], limit: int) -> 
     return result
 
 
-def _simulate(model: Any, start: Any, steps: int | None, alpha: str, seed: int) -> dict[str, Any]:
+def _simulate(model: Any, start: Any, steps: int | None, seed: int) -> Any:
     """Long runs from the start. A chain that can be caught for good gets many short runs, from states all over."""
     import numpy as np
 
@@ -104,14 +126,13 @@ def _simulate(model: Any, start: Any, steps: int | None, alpha: str, seed: int) 
         for _ in range(length):
             path.append(step(path[-1], 1, rng))
         draws = np.stack(path, axis=1)
-    visits = Counter(draws.ravel().tolist())
-    return {
-        "runs": draws.shape[0],
-        "steps": draws.size - draws.shape[0],
-        "seed": seed,
-        "frequencies": {state: visits[state] / draws.size for state in model.states},
-        "check": numeric.check_trace(draws, model, alpha),
-    }
+    return draws
+
+
+def _pictures(model: Any, eps: str, draws: Any) -> list[Callable[..., Any]]:
+    plots = numeric.plots
+    pictures = [partial(plots.graph, model), partial(plots.spectrum, model), partial(plots.distances, model, eps)]
+    return [*pictures, partial(plots.draws, draws, model)] if draws is not None and model.is_irreducible() else pictures
 
 
 def _print_report(result: dict[str, Any]) -> None:

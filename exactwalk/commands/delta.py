@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import exact
-from exactwalk.output import SUMMARY_ROWS, Json, print_facts, print_json, print_table
+import numeric
+from exactwalk.output import SUMMARY_ROWS, Json, Plot, print_facts, print_json, print_table, save_pictures
 
 if TYPE_CHECKING:
     from exact.relaxation.pushes import Push
@@ -31,6 +33,7 @@ def delta(
     limit: Annotated[int, typer.Option(min=1, help="Steps, of about a microsecond, for each answer.")] = 30_000_000,
     format: Annotated[str | None, typer.Option(help="cdd, latte-hrep, latte-vrep or json.")] = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX, for a paper that loads amsmath.")] = False,
+    plot: Plot = None,
     json: Json = False,
 ) -> None:
     """Derive δ, the push of each facet that makes rounding to lattice points fair."""
@@ -42,6 +45,8 @@ def delta(
     if latex and json:
         raise exact.InputError("give either --latex or --json")
     loss = _read_eps(eps)
+    if plot and getattr(loss, "free_symbols", None):
+        raise exact.InputError("--plot needs a number for --eps")
     if weights is not None:
         if basis or format:
             raise exact.InputError("--basis and --format need a polytope FILE")
@@ -54,6 +59,8 @@ def delta(
         else:
             _print_law(push, "")
             print_facts({"ε": loss, "m′": m_prime, "δ": _exact(push), "in decimals": _decimal(push)})
+        if plot:
+            save_pictures(plot, [_cdf_picture(push)])
         return
     assert file is not None
     lattice = basis if basis in (None, "reduced") else exact.read_matrix(str(basis))
@@ -70,6 +77,16 @@ def delta(
         for name, value in facts:
             print_facts({f"{name:18}": _shown(value)})
             sys.stdout.flush()
+    if plot:
+        shapes = [partial(numeric.plots.polygon, relaxation)] * (relaxation.dimension == 2)
+        pushes = sorted(notation.rows_by_push(relaxation), key=lambda push: -len(push.law.weights))
+        save_pictures(plot, [*shapes, *map(_cdf_picture, pushes)][:4])
+
+
+def _cdf_picture(push: "Push") -> Callable[..., Any]:
+    from exact.display import brief
+
+    return lambda ax: numeric.plots.cdf(push.law, push.level, ax=ax).set_xlabel(f"t, for {brief(push.law.weights)}")
 
 
 def _read_eps(eps: str) -> Any:

@@ -3,7 +3,7 @@
 import bisect
 import functools
 import itertools
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -84,9 +84,9 @@ class AliasWalk(Walk):
 
 
 class RuleWalk(Walk):
-    """A lazy chain's `draw`, or else a choice from its `step`, in plain Python."""
+    """A lazy chain's `path` or `draw`, or else a choice from its `step`, in plain Python."""
 
-    method, cost = "auto", 20_000.0
+    method, cost, threaded = "auto", 5_000.0, False
 
     def __init__(self, chain: LazyChain) -> None:
         self.chain, self.dtype = chain, np.dtype(object)
@@ -99,13 +99,17 @@ class RuleWalk(Walk):
         return np.fromiter(checked_states(self.chain, points), object)
 
     def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> None:
-        rng, draw = borrowed_generator(streams), self.chain.draw or self._choose
+        rng, path = borrowed_generator(streams), self.chain.path or self._path
         for c, state in enumerate(states):
-            for i in range(out.shape[1]):
-                for _ in range(thin):
-                    state = draw(state, rng)
-                out[c, i] = state
-            states[c] = state
+            out[c] = np.fromiter(path(state, [thin] * out.shape[1], rng), object)
+            states[c] = out[c, -1]
+
+    def _path(self, state: Hashable, gaps: Sequence[int], rng: np.random.Generator) -> Iterator[Hashable]:
+        draw = self.chain.draw or self._choose
+        for gap in gaps:
+            for _ in range(gap):
+                state = draw(state, rng)
+            yield state
 
     def _choose(self, state: Hashable, rng: np.random.Generator) -> Hashable:
         successors, sums = self._law(state)

@@ -1,0 +1,11 @@
+"""Pictures of exact answers, and of draws beside them. They need Matplotlib, which the `plot` extra installs.
+
+Each function draws on `ax`, or on a new figure, and returns the axes.
+"""
+
+from numeric.plots.canvas import panels, save
+from numeric.plots.chains import distances, graph, spectrum
+from numeric.plots.geometry import cdf, polygon
+from numeric.plots.laws import draws
+
+__all__ = ["cdf", "distances", "draws", "graph", "panels", "polygon", "save", "spectrum"]
