@@ -1,6 +1,7 @@
 """`exactwalk sample`: draws from a chain, a polytope, lattice points or tables."""
 
 import csv
+import functools
 import io
 import re
 import sys
@@ -104,29 +105,30 @@ def _write(draws: Any, path: Path) -> None:
 
 def _csv(draws: Any) -> Iterator[str]:
     """The text in blocks. Floats have every digit, so that they read back as they were."""
+    import numpy as np
+
     names = [f"x{j + 1}" for j in range(draws.shape[2])] if draws.ndim == 3 else ["state"]
     yield ",".join(["chain", "draw", *names]) + "\n"
     size = 1 + 2**16 // len(names)
     for chain, points in enumerate(draws.reshape(*draws.shape[:2], -1)):
         for first in range(0, len(points), size):
-            rows = enumerate(points[first : first + size].tolist(), first)
-            if draws.dtype == object:
-                csv.writer(block := io.StringIO(), lineterminator="\n").writerows(
-                    [chain, draw, *map(_cell, row)] for draw, row in rows
-                )
-                yield block.getvalue()
-            else:
-                line = f"{chain},%d{',%r' * len(names)}\n"
-                yield "".join([line % (draw, *row) for draw, row in rows])
+            block = points[first : first + size]
+            table = np.empty((len(block), 1 + len(names)), object)
+            table[:, 0] = range(first, first + len(block))
+            table[:, 1:] = np.frompyfunc(_cell, 1, 1)(block) if draws.dtype == object else block
+            yield f"{chain},%d{',%s' * len(names)}\n" * len(block) % tuple(table.flat)
 
 
+@functools.lru_cache(maxsize=2**16)
 def _cell(label: Any) -> str:
-    """A label that a spreadsheet would run as a formula gets an apostrophe, which marks it as text."""
+    """A label as CSV. One that a spreadsheet would run as a formula gets an apostrophe, which marks it as text."""
     from exact.display import text
     from exact.numbers import is_number
 
-    cell = text(label)
-    return f"'{cell}" if re.match(r"\s*([=@]|[+-].*\w)", cell) and not is_number(cell) else cell
+    cell, line = text(label), io.StringIO()
+    is_formula = re.match(r"\s*([=@]|[+-].*\w)", cell) and not is_number(cell)
+    csv.writer(line).writerow([f"'{cell}" if is_formula else cell])
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _summary(draws: Any, most: int | None) -> list[dict[str, Any]]:

@@ -62,7 +62,9 @@ class Walk(ABC):
 
     def starts(self, start: Any, chains: int) -> Any:
         """One point for each chain, from a user's `start`: a vector may be given for each, or one point for all."""
-        return start if self.shape and np.ndim(np.array(start, dtype=object)) == 2 else [start] * chains
+        if self.shape and (rows := np.array(start, dtype=object)).ndim == 2:
+            return [rows.ravel()] * chains if rows.size == self.shape[0] else start  # a table is one point
+        return [start] * chains
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

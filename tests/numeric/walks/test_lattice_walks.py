@@ -159,6 +159,10 @@ def test_points_past_64_bits():
     assert all(x in points for x in draws) and len({x % 1000 for x, _ in draws}) > 30
 
 
+def test_a_table_may_be_the_start():
+    assert (numeric.sample(SMALL, 1, start=[[1, 1, 1], [1, 1, 0]], burn_in=0) == [1, 1, 1, 1, 1, 0]).all()
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_starts_and_empty_sets(method):
     assert numeric.sample(COINS, 1, 1, method, start=[9, 2, 2, 1], burn_in=0).tolist() == [[[9, 2, 2, 1]]]
