@@ -54,7 +54,7 @@ def sampled_volume_test(table: Any, draws: int = 100_000, confidence: Any = 0.99
     def excess(drawn: np.ndarray) -> np.ndarray:
         return (drawn - cells) * ((drawn + cells) / expected)
 
-    return _test(table, "volume", chi_square(table), excess, draws, confidence, rng)
+    return _test(table, "volume", chi_square(table) if table.size else Fraction(0), excess, draws, confidence, rng)
 
 
 def sampled_fisher_test(table: Any, draws: int = 100_000, confidence: Any = 0.99, rng: Seed = None) -> SampledTest:

@@ -49,7 +49,7 @@ class Rounding(Filtered):
     ) -> None:
         self.target, self.relaxation, self.dtype, self.shape = target, relaxation, target.dtype, target.shape
         self.body = centred(relaxation.polytope)
-        if (abs(self.body.centre) + len(self.body.rows) * abs(self.body.axes).sum(axis=0)).max() > 2.0**44:
+        if self.body.reach > 2.0**44:
             raise LimitError("floats cannot resolve the lattice's cells in so large a polytope; use the method 'exact'")
         super().__init__(walk, steps, max_trials)
 

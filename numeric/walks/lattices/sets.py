@@ -1,5 +1,6 @@
 """A set of lattice points as the walks need it: one point, the type of its arrays, and a quick membership test."""
 
+import contextlib
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +40,12 @@ class PointSet:
         if any(x.denominator > 1 for x in [*self.point, *self.chart.basis.astype(object).flat]):
             return object
         polytope, units = self.points.polytope, np.eye(len(self.point), dtype=np.int64)
+        if self.fiber is None and len(units) > 12:  # floats are then quicker than two programmes for each coordinate
+            from numeric.walks.polytopes.bodies import centred
+
+            with contextlib.suppress(InputError):
+                if centred(polytope).reach < 2.0**50:
+                    return np.int64
         objectives = [units.sum(axis=0)] if self.fiber is not None else [*units, *-units]
         return np.int64 if all(polytope.maximize(c).value < 2**62 for c in objectives) else object
 

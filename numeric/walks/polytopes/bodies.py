@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import scipy.linalg
 
+from exact.display import brief
 from exact.errors import InputError
 from exact.linalg.dense import product
 from exact.numbers import common_denominator, integer_array
@@ -44,6 +45,11 @@ class Body:
     def dimension(self) -> int:
         """The number of coordinates y."""
         return len(self.axes)
+
+    @property
+    def reach(self) -> float:
+        """A bound on the coordinates, for a body from `centred`: Dikin's ellipsoid, times the rows, holds it."""
+        return float((abs(self.centre) + len(self.rows) * abs(self.axes).sum(axis=0)).max())
 
     def moved(self, shift: np.ndarray, axes: np.ndarray) -> "Body":
         """The same set in the coordinates z for which y = shift + z @ axes."""
@@ -88,14 +94,21 @@ class Body:
         return EPSILON * self._sizes @ abs(self.inverse @ self.rows.T)
 
 
+def require_polytope(polytope: Any) -> None:
+    """Refuse anything but a bounded `Polytope`."""
+    if not isinstance(polytope, Polytope):
+        raise InputError(f"polytope must be a Polytope, not {brief(polytope)}")
+    polytope.require_bounded()
+
+
 def centred(polytope: Polytope, inequalities: np.ndarray | None = None) -> Body:
     """The polytope about the analytic centre of these integer rows (b, -a) on its chart, by default the chart's own.
 
     Newton's method runs in floats. Whenever it has stretched the body enough to magnify their errors, its change of
     coordinates is applied to the exact rows, and it starts again from those.
     """
+    require_polytope(polytope)
     chart = polytope.chart
-    polytope.require_bounded()
     inequalities = np.column_stack([chart.b, -chart.A]) if inequalities is None else inequalities
     lifting, log_scale, d = chart.lifting, 0.0, chart.dimension
     (scale, *interior), _ = common_denominator([1, *chart.interior])

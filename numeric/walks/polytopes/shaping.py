@@ -9,7 +9,7 @@ from exact.linalg.dense import to_fmpq_mat, to_fractions
 from exact.numbers import integer_array, primitive
 from exact.polytopes import Polytope
 from numeric.walks.pilots import Pilot
-from numeric.walks.polytopes.bodies import Body, centred
+from numeric.walks.polytopes.bodies import Body, centred, require_polytope
 from numeric.walks.polytopes.walks import Billiard
 from numeric.walks.walk import one_blas_thread
 
@@ -20,6 +20,7 @@ def analytic_centre(polytope: Polytope) -> np.ndarray:
     >>> analytic_centre(Polytope([[-1], [1], [1]], [0, 3, 3])).round(9).tolist()
     [1.0]
     """
+    require_polytope(polytope)
     rows = integer_array([primitive([b, *(-x for x in a)]) for a, b in zip(polytope.A, polytope.b)])
     rows = polytope.chart.restrict(rows.reshape(-1, polytope.ambient_dimension + 1))
     return centred(polytope, rows[(rows[:, 1:] != 0).any(axis=1)]).centre

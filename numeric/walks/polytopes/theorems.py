@@ -38,7 +38,7 @@ def required_steps(polytope: Polytope, method: str, eps: Any = None, start: Any 
     """
     if method not in ("ball", "dikin"):
         raise InputError(f"the theorems are about the methods 'ball' and 'dikin', not {brief(method)!r}")
-    chart, centre = polytope.chart, analytic_centre(polytope)
+    centre, chart = analytic_centre(polytope), polytope.chart
     if not chart.dimension:
         raise InputError("the polytope is a single point")
     x = list(map(Fraction, centre.tolist())) if start is None else rational_vector(start, "start")

@@ -16,7 +16,7 @@ from exact.errors import InputError, refuse_past
 from exact.polytopes import Polytope
 from exact.progress import progress
 from numeric.walks.arguments import proportion
-from numeric.walks.polytopes.bodies import Body
+from numeric.walks.polytopes.bodies import Body, require_polytope
 from numeric.walks.polytopes.shaping import rounded
 from numeric.walks.polytopes.walks import Billiard
 from numeric.walks.streams import Seed, generator
@@ -62,11 +62,9 @@ def estimate_volume(
     from scipy.special import stdtrit
 
     error, confidence, rng = proportion(error, "error"), proportion(confidence, "confidence"), generator(rng)
-    if not isinstance(polytope, Polytope):
-        raise InputError(f"polytope must be a Polytope, not {brief(polytope)}")
     if measure not in ("ambient", "euclidean", "lattice"):
         raise InputError(f"measure must be 'ambient', 'euclidean' or 'lattice', not {brief(measure)!r}")
-    polytope.require_bounded()
+    require_polytope(polytope)
     if polytope.is_empty or (measure == "ambient" and polytope.dimension < polytope.ambient_dimension):
         return VolumeEstimate(-math.inf, (-math.inf, -math.inf), confidence)
     body, quantile = rounded(polytope), float(stdtrit(_CHAINS - 1, (1 + confidence) / 2))

@@ -153,6 +153,12 @@ def test_every_point_of_a_small_fiber_is_reached(coins, multiple, method):
     assert set(map(tuple, draws.reshape(-1, len(coins)).tolist())) == points
 
 
+def test_a_box_of_many_dimensions_is_rounded():
+    run = simulate(Polytope([*np.eye(14), *-np.eye(14)], [2] * 14 + [0] * 14).lattice_points(), 200, rng=0)
+    assert (run.method, run.draws.dtype, run.acceptance_rate) == ("round", np.int64, 1)
+    assert stats.chisquare(np.bincount(run.draws.ravel())).pvalue > 1e-4
+
+
 def test_points_past_64_bits():
     points = Polytope([[-1, 0], [0, -1], [1, 1]], [0, 0, 10**30]).lattice_points()
     draws = numeric.sample(points, 10, rng=0).reshape(-1, 2).tolist()

@@ -200,6 +200,12 @@ def test_options_have_the_polytopes_own_units():
     assert 0.98 < 1600 * np.einsum("ij,jk,ik->i", jumps, hessian, jumps).max() <= 1
 
 
+@pytest.mark.parametrize("function", [analytic_centre, rounded, whitened, numeric.estimate_volume])
+def test_only_polytopes_have_centres(function):
+    with pytest.raises(exact.InputError, match="must be a Polytope"):
+        function([[1]])
+
+
 def test_centre_and_whitening():
     assert analytic_centre(THESIS_TRIANGLE) == pytest.approx([4 / 3, -1 / 3], rel=1e-11)
     body = whitened(THESIS_TRIANGLE)
