@@ -62,13 +62,15 @@ class Model(LazyChain):
     @functools.cached_property
     def table(self) -> Table:
         states, rows, transitions = self._listed, [], 0
+        most = 10 * max(self.limit, STATE_LIMIT)
+        typical = sorted(len(self._step(states[len(states) * k // 4])) for k in (1, 2, 3))[1]
+        refuse_past(most, typical * len(states), "the chain has about {} transitions", _REMEDY)
         index = {state: i for i, state in enumerate(states)}
         with progress("Listing transitions", len(states)) as advance:
             for state in states:
                 rows.append({index[y]: p for y, p in self._step(state).items()})
                 transitions += len(rows[-1])
-                foreseen = transitions * len(states) // max(len(rows), 10)
-                refuse_past(10 * max(self.limit, STATE_LIMIT), foreseen, "the chain has about {} transitions", _REMEDY)
+                refuse_past(most, transitions, "the chain has at least {} transitions", _REMEDY)
                 advance()
         return building.tabulate(Entries(rows, states), normalize=False)[0]
 

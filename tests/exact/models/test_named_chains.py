@@ -123,6 +123,10 @@ def test_graph_walks_are_those_on_networkx_graphs(n):
         assert {x: chain.step(x) for x in chain.states} == {x: expected.step(x) for x in graph}
 
 
+def test_one_crowded_state_does_not_make_a_chain_too_large():
+    assert models.star_walk(16_000).explicit().size == 16_001
+
+
 def test_symbolic_two_state_chain():
     p, q = sympy.symbols("p q")
     assert models.two_state(p, q).stationary() == {0: q / (p + q), 1: p / (p + q)}
@@ -193,7 +197,9 @@ def test_graph_models_keep_their_gibbs_laws(dynamics):
 def test_symbolic_spin_systems():
     w = sympy.Symbol("w", positive=True)
     assert sympy.cancel(models.ising(nx.path_graph(2), w).stationary()[1, 1] - w**2 / (2 * w**2 + 2)) == 0
-    assert sympy.cancel(models.independent_sets(nx.path_graph(3), w).stationary()[0, 0, 0] - 1 / (w**2 + 3 * w + 1)) == 0
+    assert (
+        sympy.cancel(models.independent_sets(nx.path_graph(3), w).stationary()[0, 0, 0] - 1 / (w**2 + 3 * w + 1)) == 0
+    )
 
 
 def test_spanning_trees_are_uniform_and_as_many_as_kirchhoff_says():
