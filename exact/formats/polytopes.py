@@ -97,7 +97,7 @@ def _parse_json(content: str) -> Polytope:
     if unknown := data.keys() - _KEYS - _REMARKS:
         raise InputError(f"the key {brief(min(unknown))!r} is not known; the keys are {', '.join(sorted(_KEYS))}")
     data = {key: value for key, value in data.items() if key in _KEYS and value is not None}
-    nothing = np.zeros((0, declared_width(data.pop("coordinates")))) if "coordinates" in data else []
+    nothing: Any = np.zeros((0, declared_width(data.pop("coordinates")))) if "coordinates" in data else []
     if data.keys() & {"points", "rays"}:
         if not data.keys() <= {"points", "rays"} or "points" not in data:
             raise InputError('give "points", with "rays" if there are any, or inequalities, but not both')

@@ -34,7 +34,7 @@ def read_rows(matrix: Any, name: str) -> tuple[Rows, int | None]:
         row if set(map(type, row)) <= {int, Fraction} else rational_vector(row, f"{name}[{i}]")
         for i, row in enumerate(matrix_rows(matrix, name))
     ]
-    shape = getattr(matrix, "shape", ())
+    shape: tuple[int, ...] = getattr(matrix, "shape", ())
     return rows, len(rows[0]) if rows else shape[1] if len(shape) == 2 else None
 
 

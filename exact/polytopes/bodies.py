@@ -71,7 +71,9 @@ class Body(ABC):
             pieces = race("Triangulating", self._triangulation(limit))
         except LimitError as error:  # one of the limits on the way, which follow from this one
             size = str(error).partition(", past")[0]
-            raise LimitError(f"{size}, so triangulating is past the limit of {limit:,}; pass a larger `limit`") from None
+            raise LimitError(
+                f"{size}, so triangulating is past the limit of {limit:,}; pass a larger `limit`"
+            ) from None
         rows, indices, tops, bottoms = pieces.simplices(limit)
         unit = math.factorial(self.dimension) * self.scale**self.dimension
         volume = functools.cache(lambda top, bottom: Fraction(top, unit * bottom))

@@ -5,20 +5,23 @@ import numpy as np
 from exact.errors import refuse_past
 from exact.linalg.dense import product
 from exact.polytopes.description import bitsets, extreme_rays
-from exact.polytopes.pivoting import Section
+from exact.polytopes.pivoting import Section, Tally
 from exact.polytopes.race import Job, interleave, race
 from exact.polytopes.simplex import maximize
 
 
-def corners(section: Section, functions: np.ndarray, limit: int, name: str) -> Job[np.ndarray]:
-    """For each vertex x of the section, a positive multiple of `x @ functions`. `name` says what the vertices are."""
+def corners(section: Section, functions: np.ndarray, limit: int, name: str, rivalled: bool = False) -> Job[np.ndarray]:
+    """For each vertex x of the section, a positive multiple of `x @ functions`.
+
+    `name` says what the vertices are. `rivalled` reports all work, for a race with a method that needs no vertices.
+    """
 
     def by_pivoting() -> Job[np.ndarray]:
-        runs, count = [], 0
+        runs, tally = [], Tally(limit, f"the polytope has at least {{}} {name}")
         for run in section.bases(watched=functions.T, distinct=True):
             runs.append(run.values)
-            refuse_past(limit, count := count + len(run.values), f"the polytope has at least {{}} {name}")
-            yield run.waste
+            tally.add(len(run.values), run)
+            yield run.work if rivalled else run.waste
         return np.concatenate(runs)
 
     def by_description() -> Job[np.ndarray]:
@@ -51,7 +54,7 @@ def _by_programs(section: Section) -> Job[list[int]]:
 def _by_incidence(section: Section, limit: int) -> Job[list[int]]:
     """A row is essential if no other row holds all of its vertices."""
     rows = section.rows
-    vertices = yield from corners(section, np.eye(rows.shape[1], dtype=np.int64), limit, "vertices")
+    vertices = yield from corners(section, np.eye(rows.shape[1], dtype=np.int64), limit, "vertices", rivalled=True)
     blocks, step = [], 2**20 // len(rows) + 1
     for start in range(0, len(vertices), step):
         blocks.append(bitsets(product(vertices[start : start + step], rows.T) == 0))

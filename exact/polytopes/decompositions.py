@@ -19,7 +19,7 @@ from exact.numbers import integer_array
 from exact.polytopes import moments
 from exact.polytopes.descent import FaceGraph
 from exact.polytopes.moments import SLOW, Series, denominator_bound, exact_sum, ratios, reconstruct, words
-from exact.polytopes.pivoting import Bases, Section
+from exact.polytopes.pivoting import Bases, Section, Tally
 from exact.polytopes.race import Job
 
 _KEPT_NUMBERS = 30_000_000
@@ -40,14 +40,14 @@ class Simplices(NamedTuple):
     @staticmethod
     def of_points(polar: Section, limit: int) -> Job["Simplices"]:
         """Join the first point to each simplex of the boundary that is not level with it."""
-        points, runs, count = polar.rows, [], 0
+        points, runs, tally = polar.rows, [], Tally(limit, "the triangulation has at least {} simplices")
         for run in polar.bases(watched=points[:1]):
             solid = run.values[:, 0] != 0
             runs.append((run.rows[solid], run.values[solid, 0]))
-            refuse_past(limit, count := count + len(runs[-1][0]), "the triangulation has at least {} simplices")
+            tally.add(len(runs[-1][0]), run)
             yield run.waste
         bases, tops = map(np.concatenate, zip(*runs))
-        indices = np.column_stack([np.zeros(count, np.int32), bases])
+        indices = np.column_stack([np.zeros(tally.count, np.int32), bases])
         scales = points[:, 0].astype(object if height(points[:, 0]) > 1 else np.int64)
         return Simplices(points, indices, tops, scales[indices].prod(axis=1))
 
@@ -127,13 +127,14 @@ class Cones(NamedTuple):
         while True:
             weights = [rng.randrange(least, 2 * least) for _ in range(d)]
             traced = integer_array(np.vstack([section.objective(weights), functions.T]))
-            runs, determinants, depth, reach, count = [], Counter[int](), 0, 0, 0
+            runs, determinants, depth, reach = [], Counter[int](), 0, 0
+            tally = Tally(limit, "the polytope has at least {} vertex cones")
             for run in section.bases(traced=traced):
                 if not run.slopes[:, 0, :d].all():
                     break
-                refuse_past(limit, count := count + len(run.rows), "the polytope has at least {} vertex cones")
+                tally.add(len(run.rows), run)
                 runs.append(run)
-                if count * traced.size > _KEPT_NUMBERS:
+                if tally.count * run.bulk * traced.size > _KEPT_NUMBERS:
                     runs.clear()
                 determinants.update(run.determinants.tolist())
                 depth = max(depth, height(run.slopes[:, 0, d] // run.determinants))

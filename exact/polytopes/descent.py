@@ -94,10 +94,10 @@ def _eliminate_along(stack: np.ndarray, base: int, faces: np.ndarray, edges: np.
             poll()
         depth = faces[f, _DEPTH]
         if depth > 0 and faces[f, _STOP] > faces[f, _START]:
-            row = np.int64(edges[faces[f, _ENTRY], _ROW])
+            row = edges[faces[f, _ENTRY], _ROW]
             eliminate(stack[depth - 1], stack[depth], _leading_column(stack[depth - 1], row), row, base)
         for e in range(faces[f, _START], faces[f, _STOP]):
-            row = np.int64(edges[e, _ROW])
+            row = edges[e, _ROW]
             column = _leading_column(stack[depth], row)
             for k in range(found.shape[1]):
                 found[e, k] = stack[depth, k, column, row]

@@ -11,6 +11,7 @@ import numpy as np
 from exact.errors import refuse_past
 from exact.jit import add, kernel, mul, sub
 from exact.linalg.dense import height, independent_columns, product, to_fmpz_mat
+from exact.numbers import integer_array
 from exact.polytopes.adjacency import cut_rays
 from exact.polytopes.charts import primitive_rows, right_inverse
 from exact.polytopes.race import Job
@@ -37,13 +38,15 @@ def extreme_rays(rows: np.ndarray, limit: int) -> Job[np.ndarray]:
         signs = np.sign(values).astype(np.int8)
         cut = np.count_nonzero(signs < 0)
         pairs = min(cut, np.count_nonzero(signs > 0)) * len(rays) * zeros.shape[1]
-        yield 20_000 + pairs / 4 + rays.size * (500 if wide else 5)
+        yield 20_000 + pairs / 4 + rays.size * (100 if wide else 5)
         if not cut:
             continue
         order = np.lexsort((*zeros.T, signs)) if len(rays) > 256 else signs.argsort()
         steps = (len(rows) - k) * (len(rays) + 100) * (len(rays) + n)
         parents, zeros = cut_rays.sized(steps)(zeros, signs, order, used, n - 2)
         refuse_past(limit, len(parents), "the double description has {} rays")
+        slow = wide or 2 * reach * tallest**2 >= 2**63
+        yield (len(parents) - len(rays) + cut) * n * (1500 if slow else 20)
         rays, tallest = _next_rays(rays, values, parents, steps)
         used += 1
     return rays
@@ -57,13 +60,16 @@ def bitsets(members: np.ndarray) -> np.ndarray:
 
 
 def _next_rays(rays: np.ndarray, values: np.ndarray, parents: np.ndarray, steps: int) -> tuple[np.ndarray, int]:
-    """The rays that stay and the new ones, with a bound on their entries."""
+    """The rays that stay and the new ones, with a bound on their entries if they are machine words."""
     if values.dtype != object:
         try:
             return _combine.sized(steps)(rays, values, parents)
         except OverflowError:
             pass
-    return _combine.interpreted(rays.astype(object), values, parents)
+    kept, rays = np.count_nonzero(values >= 0), rays.astype(object)
+    fresh, _ = _combine.interpreted(rays, values, parents[kept:])
+    rays = integer_array(np.concatenate([rays[parents[:kept, 0]], fresh]))
+    return rays, 0 if rays.dtype == object else height(rays)
 
 
 @kernel

@@ -5,7 +5,6 @@ An inequality a·x <= b is held as the integer row (b, -a), whose product with (
 
 import itertools
 import math
-from fractions import Fraction
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from exact.errors import UnboundedError
 from exact.linalg.dense import product, to_fmpz_mat
 from exact.numbers import integer_array, primitive
 from exact.polytopes.charts import Chart, Flat, null_rows, primitive_rows, right_inverse
-from exact.polytopes.simplex import deepest_point, maximize
+from exact.polytopes.simplex import deepest_point, guess_interior, maximize, round_within
 
 
 def find_chart(inequalities: np.ndarray, equations: np.ndarray) -> Chart | None:
@@ -25,14 +24,12 @@ def find_chart(inequalities: np.ndarray, equations: np.ndarray) -> Chart | None:
         kept, hidden = sifted
         if not hidden:
             A, b = -rows[kept, 1:], rows[kept, 0]
-            if _surrounds_origin(A, b):
-                return Chart(flat.origin, flat.basis, flat.equations, A, b, kept, (Fraction(0),) * flat.dimension)
-            centre, depth, binding = deepest_point(A, b)
-            if depth < 0:
-                break
-            if depth > 0:
-                grid = 1 << (math.ceil(4 / depth) - 1).bit_length()
-                interior = tuple(Fraction(round(x * grid), grid) for x in centre)
+            if (interior := guess_interior(A, b)) is None:
+                centre, depth, binding = deepest_point(A, b)
+                if depth < 0:
+                    break
+                interior = round_within(centre, depth) if depth else None
+            if interior is not None:
                 return Chart(flat.origin, flat.basis, flat.equations, A, b, kept, interior)
             hidden = [kept[i] for i in binding]
         equations = np.vstack([flat.equations, inequalities[hidden]])
@@ -46,7 +43,7 @@ def find_ray(chart: Chart) -> list[int] | None:
         return None
     try:
         # The total slack grows along every ray that is not part of a line, and a line leaves a pin in the basis.
-        best = maximize(chart.A, chart.b, (-chart.A.astype(object).sum(axis=0)).tolist(), chart.interior)
+        best = maximize(chart.A, chart.b, _total_slack(chart.A), chart.interior)
         if max(best.basis, default=-1) < len(chart.A):
             return None
         direction = null_rows(chart.A)[:1]
@@ -74,12 +71,11 @@ def mapped_system(chart: Chart, transform: np.ndarray) -> tuple[np.ndarray, np.n
     return primitive_rows(rows), null_rows(spanning)
 
 
-def _surrounds_origin(A: np.ndarray, b: np.ndarray) -> bool:
-    """Whether the origin is inside, and about as deep as any point."""
-    if A.dtype == object or not len(b) or b.min() <= 0:
-        return False
-    depths = b / np.abs(A).sum(axis=1, dtype=float)
-    return bool(8 * depths.min() >= depths.max())
+def _total_slack(A: np.ndarray) -> list[int]:
+    """The slope of a positive sum of the slacks, in which each weighs about the same."""
+    lengths = [x.bit_length() for x in np.abs(A).max(axis=1, initial=0).tolist()]
+    longest = max(lengths, default=0)
+    return product(integer_array([[-1 << (longest - k) for k in lengths]]), A)[0].tolist()
 
 
 def _sift(rows: list[list[int]]) -> tuple[list[int], list[int]] | None:

@@ -17,11 +17,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exact.errors import refuse_past
+from exact.errors import LimitError, refuse_past
 from exact.jit import helper, kernel
 from exact.linalg.dense import to_array, to_fmpz_mat
 from exact.numbers import integer_array
 from exact.polytopes.charts import null_rows
+from exact.polytopes.race import HopelessError
 from exact.polytopes.simplex import deepest_point, maximize, unbounded
 from exact.polytopes.tableau import Encoding, eliminate, minor
 
@@ -42,6 +43,7 @@ class Bases(NamedTuple):
     determinants: np.ndarray
     values: np.ndarray  # [basis, k]: watched function k at the vertex
     slopes: np.ndarray  # [basis, k, j]: traced function k along the edge that leaves row j, then at the vertex
+    bulk: float  # how many ordinary bases each of these is worth, in time or in memory
     work: float
     degenerate: float  # the share of all bases so far that repeat a vertex
 
@@ -49,6 +51,26 @@ class Bases(NamedTuple):
     def waste(self) -> float:
         """The work to report in a race: the more bases there are to a vertex, the more time the rivals get."""
         return self.work * min(4, math.sqrt(self.degenerate / (1 - self.degenerate)) / 10)
+
+
+class Tally:
+    """A running count of bases, which refuses to pass a limit. `what` names them, with {} for their number."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        self._limit, self._what, self._bulk, self.count = limit, what, 0.0, 0
+
+    def add(self, count: int, run: Bases) -> None:
+        """Count so many bases of this run. After about a second, those of large tableaux count for more."""
+        self.count, self._bulk = self.count + count, self._bulk + count * run.bulk
+        try:
+            refuse_past(self._limit, self.count, self._what)
+            if self._bulk > 250_000:
+                what = self._what.format(f"{self.count:,}") + ", which for their size count as {}"
+                refuse_past(self._limit, int(self._bulk), what)
+        except LimitError as error:
+            if run.degenerate < 1 / 2:
+                raise HopelessError(*error.args) from None
+            raise
 
 
 @dataclass(frozen=True)
@@ -108,7 +130,7 @@ class Section:
             if ring is None:
                 ring = encoding.empty(min(max(2, _KEPT_CELLS // table.size), 32), *table.shape)
                 ring[state[_DEPTH] % len(ring)], state[_KEPT] = encoding.encode(table), 0
-            cost = (table.size + 600) * (1 + 2 * encoding.digits) if encoding.base else 200 * table.size
+            cost = table.size * (1 + encoding.digits) ** 2 + 600 if encoding.base else 200 * table.size
             batch = min(2 * batch + _CHUNK_CELLS // 64 // cost + 1, _CHUNK_CELLS // cost + 1, most + 1)
             found = np.empty((batch, d), dtype=np.int32)
             numbers = encoding.empty(batch, 1 + len(watch) + traces * (d + 1))
@@ -130,6 +152,7 @@ class Section:
                 values[:, 0],
                 values[:, 1 : 1 + len(watch)],
                 values[:, 1 + len(watch) :].reshape(count, traces, d + 1),
+                _bulk(table.size, values),
                 0 if status == _DONE else (state[_VISITED] - before) * cost * ties,
                 state[_DEGENERATE] / (state[_VISITED] + 1),
             )
@@ -163,12 +186,18 @@ def feasible_bases(A: np.ndarray, b: np.ndarray, limit: int = 10**7) -> np.ndarr
     3
     """
     found = [np.empty((0, A.shape[1]), dtype=np.int32)]
-    centre, depth, _ = ([0] * A.shape[1], 0, []) if b.min(initial=0) >= 0 else deepest_point(A, b)
-    count = 0
+    centre, depth, _ = ([Fraction(0)] * A.shape[1], 0, []) if b.min(initial=0) >= 0 else deepest_point(A, b)
+    tally = Tally(limit, "the polytope has at least {} feasible bases")
     for run in Section.of_system(A, b, centre).bases() if depth >= 0 else ():
         found.append(run.rows)
-        refuse_past(limit, count := count + len(run.rows), "the polytope has at least {} feasible bases")
+        tally.add(len(run.rows), run)
     return np.concatenate(found)
+
+
+def _bulk(cells: int, values: np.ndarray) -> float:
+    """An ordinary basis takes up to about three microseconds, and gives up to a kilobyte of fractions."""
+    bits = int(values[:, 0].max(initial=0)).bit_length()
+    return max(1, cells * max(1, bits // 24) ** 2 / 3000, values.shape[1] * (150 + bits / 2) / 1000 * (bits > 24))
 
 
 def _most_vertices(m: int, d: int) -> int:

@@ -57,7 +57,8 @@ class Polytope:
         if not (equations is None or (isinstance(equations, tuple | list) and len(equations) == 2)):
             raise InputError(f"equations must be a pair (E, f), not {brief(equations)}")
         rows, sides, width = read_system(A, b, "Ab")
-        E, f, other = read_system(*equations or ([], []), "Ef")
+        E, f = equations or ([], [])
+        E, f, other = read_system(E, f, "Ef")
         self.ambient_dimension = n = common_width(A=width, E=other)
         self._given = rows, sides, E, f
         self._system = homogeneous(sides, rows, n, -1), homogeneous(f, E, n, -1)
@@ -324,14 +325,11 @@ class Polytope:
     def _factors(self) -> list[tuple[list[int], "Polytope"]]:
         """The polytopes of which this is the product, each with its coordinates, or none if it is no product."""
         blocks = independent_blocks(np.vstack(self._system)[:, 1:])
-        return [
-            (
-                block,
-                Polytope.from_slacks(*(rows[rows[:, 1:][:, block].any(axis=1)][:, columns] for rows in self._system)),
-            )
-            for block in (blocks if len(blocks) > 1 else [])
-            for columns in [[0, *(j + 1 for j in block)]]
-        ]
+        return [(block, self._factor(block)) for block in blocks] if len(blocks) > 1 else []
+
+    def _factor(self, block: list[int]) -> "Polytope":
+        parts = (rows[:, [0, *(j + 1 for j in block)]] for rows in self._system)
+        return Polytope.from_slacks(*(rows[rows[:, 1:].any(axis=1)] for rows in parts))
 
     def _facets(self, limit: int) -> np.ndarray:
         refuse_past(limit, len(self._essential), "the polytope has {} facets")
@@ -386,7 +384,9 @@ class Polytope:
                 factor._integrals([tuple(powers[j] for j in block) for powers in missing], limit)
                 for block, factor in self._factors
             ]
-            self._known.update(zip(missing, map(math.prod, zip(*parts))))
+            self._known.update(
+                {powers: math.prod(values, start=Fraction(1)) for powers, *values in zip(missing, *parts)}
+            )
         elif missing:
             self._known.update(self._body.integrals(set(missing), limit))
         return [self._known[powers] for powers in monomials]

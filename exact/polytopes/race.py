@@ -14,6 +14,10 @@ Result = TypeVar("Result")
 Job = Generator[float, None, Result]
 
 
+class HopelessError(LimitError):
+    """A job has passed its limit, and knows that its rivals would do no better."""
+
+
 def interleave(*jobs: Job[Result]) -> Job[Result]:
     """The job that ends with the first of these. One that passes its limit drops out; if all do, the first raises."""
     spent, refusals = dict.fromkeys(jobs, 0.0), {}
@@ -23,6 +27,8 @@ def interleave(*jobs: Job[Result]) -> Job[Result]:
             work = next(job)
         except StopIteration as finished:
             return finished.value
+        except HopelessError as error:
+            raise LimitError(*error.args) from None
         except LimitError as error:
             refusals[job] = error
             del spent[job]

@@ -15,7 +15,7 @@ from flint import fmpq_mat, fmpz, fmpz_mat
 
 from exact.display import brief
 from exact.errors import UnboundedError
-from exact.linalg.dense import to_fmpz_mat
+from exact.linalg.dense import product, to_fmpz_mat
 from exact.numbers import common_denominator, fraction, integer_array, primitive
 
 _TOLERANCE = 1e-9
@@ -50,7 +50,8 @@ def maximize(A: np.ndarray, b: np.ndarray, objective: Sequence[int], start: Sequ
         top, bottom = point.numer_denom()
         return square, point, (bounds * bottom - matrix * top).entries()
 
-    basis = _guess_basis(A, list(map(int, (bounds - matrix * fmpz_mat(d, 1, pins)).entries())), objective)
+    room = [int(x) << 40 for x in (bounds - matrix * fmpz_mat(d, 1, pins)).entries()]
+    basis = _guess_basis(np.vstack([_floats(A, [x // scale for x in room]), _floats(integer_array([objective]), [0])]))
     try:
         square, point, slacks = visit(basis)
         feasible = min(slacks, default=0) >= 0
@@ -92,9 +93,38 @@ def deepest_point(A: np.ndarray, b: np.ndarray) -> tuple[list[Fraction], Fractio
     rows = [[*row, sum(map(abs, row)) or 1] for row in A.tolist()]
     depth = min([0, *(side // row[-1] for side, row in zip(sides, rows))])
     up = [0] * A.shape[1] + [1]
-    cap = max([1, *sides])  # binds only if the set is unbounded
+    cap = 1 + max([0, *(side // row[-1] for side, row in zip(sides, rows))])  # binds only if the set is unbounded
     best = maximize(integer_array([*rows, up]), integer_array([*sides, cap]), up, [*up[:-1], depth])
     return best.point[:-1], best.point[-1], best.binding
+
+
+def guess_interior(A: np.ndarray, b: np.ndarray) -> tuple[Fraction, ...] | None:
+    """The `deepest_point` in floats, rounded, if an exact check finds it strictly inside. No row may be zero."""
+    m, d = A.shape
+    table = _floats(A, b.tolist())
+    sides = np.append(table[:, d], 2 * np.abs(table[:, d]).max(initial=1))
+    if 8 * table[:, d].min(initial=np.inf) >= table[:, d].max(initial=0) > 0 and b.min() > 0:
+        return (Fraction(0),) * d  # about as deep as any point
+    rows = np.zeros((m + 2, d + 2))
+    rows[:m, :d], rows[:, d], rows[:-1, -1] = table[:, :d], 1, sides - sides.min()
+    basis = _guess_basis(rows.copy())
+    try:
+        square = np.vstack([rows[:-1, :-1], np.eye(d + 1)])[basis]
+        *centre, depth = np.linalg.solve(square, np.append(sides, np.zeros(d + 1))[basis]).tolist()
+        if not depth > 0:
+            return None
+        point = round_within(list(map(Fraction, centre)), Fraction(depth))
+    except (np.linalg.LinAlgError, ValueError, OverflowError):  # singular, or not finite
+        return None
+    numerators, scale = common_denominator(point)
+    slacks = product(np.column_stack([b, -A]), integer_array([scale, *numerators])[:, None])
+    return point if (slacks > 0).all() else None
+
+
+def round_within(point: Sequence[Fraction], depth: Fraction) -> tuple[Fraction, ...]:
+    """A point with short binary fractions, within an eighth of `depth` in each coordinate."""
+    grid = 1 << (math.ceil(4 / depth) - 1).bit_length()
+    return tuple(Fraction(round(x * grid), grid) for x in point)
 
 
 def _first_blocking(slacks: list[fmpz], rates: list[fmpz]) -> int | None:
@@ -105,21 +135,26 @@ def _first_blocking(slacks: list[fmpz], rates: list[fmpz]) -> int | None:
     return best
 
 
-def _guess_basis(A: np.ndarray, slacks: list[int], objective: Sequence[int]) -> list[int]:
-    """The basis at which the simplex method ends in floats, with steepest edges and slightly loosened rows."""
-    m, d = A.shape
+def _floats(A: np.ndarray, sides: Sequence[int]) -> np.ndarray:
+    """The rows (a, side) in floats, scaled so that the entries of a add up to 1 in size. Vast sides are capped."""
+    if A.dtype != object and max(map(abs, sides), default=0) < 2**900:
+        table = np.column_stack([A, np.array(sides, dtype=float)])
+        return table / np.abs(table[:, :-1]).sum(axis=1, keepdims=True).clip(1)
+    rows = []
+    for row, side in zip(A.tolist(), sides):
+        norm = sum(map(abs, row)) or 1
+        rows.append([x / norm for x in (*row, max(-norm << 900, min(side, norm << 900)))])
+    return np.array(rows).reshape(len(A), A.shape[1] + 1)
+
+
+def _guess_basis(table: np.ndarray) -> list[int]:
+    """Where the simplex method ends on float rows (a, slack), the objective last. Loosening them breaks the ties."""
+    m, d = len(table) - 1, table.shape[1] - 1
     basis, basic = list(range(m, m + d)), list(range(m))
-    try:
-        table = np.zeros((m + 1, d + 1))
-        table[:m, :d], table[m, :d] = A, objective
-        shift = max(0, max(slacks, default=0).bit_length() - 900)
-        table[:m, d] = [x >> shift for x in slacks]
-    except OverflowError:
-        return basis
     with np.errstate(all="ignore"):
-        table /= np.abs(table[:, :d]).max(axis=1, keepdims=True).clip(1)
         room = table[:m, d]
-        room += room.max(initial=1) * 1e-12 * (1 + np.arange(m) * math.pi % 1)
+        typical = np.sort(room[room > 0])
+        room += (room + (typical[len(typical) // 2] if len(typical) else 1)) * 1e-12 * (1 + np.arange(m) * math.pi % 1)
         table[m] *= -1  # row i now reads: slack = table[i, d] - table[i, :d] @ u, and the objective grows likewise
         free = np.ones(m, dtype=bool)
         for step in range(d + 20 * (m + d) if m else 0):

@@ -152,7 +152,7 @@ def test_the_exact_simplex_method_needs_no_good_guess(system):
     A, b = system
     vertices = brute_vertices(A, b)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(simplex, "_guess_basis", lambda A, *_: list(range(A.shape[1])))
+        patch.setattr(simplex, "_guess_basis", lambda table: list(range(table.shape[1] - 1)))
         P = Polytope(A, b)
         assert P.dimension == rank(vertices)
         assert not vertices or P.minimize([1] * len(A[0])).value == min(map(sum, vertices))

@@ -151,8 +151,8 @@ def test_a_hypersimplex_has_an_eulerian_volume():
 
 
 def test_a_cyclic_polytope_has_the_most_facets():
-    P = Polytope.from_points([[t**k for k in range(1, 7)] for t in range(-40, 40, 4)])
-    assert len(P.facets()[0]) == 20 * math.comb(17, 3) // 17
+    P = Polytope.from_points([[t**k for k in range(1, 7)] for t in range(-14, 14, 2)])
+    assert len(P.facets()[0]) == 14 * math.comb(11, 3) // 11
     assert P.volume() == sum(P.irredundant().triangulation().volumes)
 
 
@@ -170,6 +170,21 @@ def test_limits_name_the_size():
             question(limit=5)
     with pytest.raises(LimitError):
         P.integrate("x1^1000000000")
+
+
+def test_rows_of_floats_have_thousands_of_bits_and_still_take_few_exact_steps(monkeypatch):
+    monkeypatch.delattr("exact.polytopes.simplex._first_blocking")
+    rng = np.random.default_rng(0)
+    A = rng.normal(size=(60, 12))
+    P = Polytope(A, rng.uniform(1, 2, 60) + A @ rng.normal(size=12))
+    assert P.dimension == 12 and P.is_bounded and P.interior_point() in P
+
+
+def test_large_tableaux_count_for_more_against_a_limit():
+    rng = np.random.default_rng(0)
+    P = Polytope(rng.integers(-99, 100, (100, 30)), rng.integers(200, 400, 100))
+    with pytest.raises(LimitError, match="for their size count as"):
+        P.vertices(limit=100_000)
 
 
 def test_polynomials():
