@@ -9,6 +9,7 @@ import numpy as np
 from exact.display import brief
 from exact.errors import LimitError
 from exact.jit import Kernel
+from exact.jit.kernel import SMALL_JOB
 from exact.numbers import integer, integer_array, object_array
 
 State = TypeVar("State")
@@ -23,52 +24,60 @@ DONE, PAUSED, FULL, HEAVY = range(4)
 """Why a kernel returned: it finished, spent its budget of searches, needs larger arrays, or has work for threads."""
 
 
-def move_limit(limit: Any, columns: int) -> int:
-    """The caller's limit on the number of moves, or the default."""
-    return min(MAX_MOVES, MAX_ENTRIES // max(columns, 1)) if limit is None else integer(limit, "limit", least=0)
+class Job:
+    """The computation of one basis, through all its lifts: its limit, and the work done so far."""
 
+    def __init__(self, task: str, limit: Any, columns: int) -> None:
+        self.task, self.columns, self.steps = task, columns, 0
+        default = min(MAX_MOVES, MAX_ENTRIES // max(columns, 1))
+        self.limit = default if limit is None else integer(limit, "limit", least=0)
 
-def check_size(size: int, limit: int, what: str) -> None:
-    """Refuse to go on once `size` is past the limit. `what` names the work, with {} for the limit."""
-    if size > limit:
-        raise LimitError(f"{what.format(f'more than {brief(limit)}')}; pass a larger `limit`")
+    def check(self, size: int, what: str = "moves", per_move: int = 1) -> None:
+        """Refuse to go on once `size` is past the limit."""
+        if size > per_move * self.limit:
+            most = brief(per_move * self.limit)
+            raise LimitError(f"{self.task} more than {most} {what}; pass a larger `limit`")
 
+    def complete(
+        self,
+        advance: Kernel[int],
+        moves: np.ndarray,
+        start: Callable[[np.ndarray], State],
+        requests: Mapping[int, Callable[[State], State]],
+    ) -> State:
+        """Call `advance(state, budget)` until it is done, from `start(moves)`, and serve its other `requests`.
 
-def complete(
-    advance: Kernel[int],
-    moves: np.ndarray,
-    start: Callable[[np.ndarray], State],
-    requests: Mapping[int, Callable[[State], State]],
-) -> State:
-    """Call `advance(state, budget)` until it is done, from `start(moves)` and serve its other `requests`.
+        The job begins in the interpreter and goes on compiled if it proves large. If a number outgrows 64 bits, this
+        completion begins again on Python's integers.
+        """
 
-    The work begins in the interpreter, goes on compiled if it proves large, and begins again on Python's integers if
-    a number outgrows 64 bits.
-    """
+        def run(state: State, wide: bool) -> State:
+            budget = 16
+            while True:
+                step, started = advance.interpreted if wide else self._sized(advance, budget), time.monotonic()
+                status = step(state, budget)
+                if status == DONE:
+                    return state
+                if status != PAUSED:
+                    state = requests[status](state)
+                elif time.monotonic() - started < _SLICE:
+                    budget = min(2 * budget, 1 << 16)
+                else:
+                    budget = budget // 2 + 1
 
-    def run(state: State, wide: bool) -> State:
-        budget = 16
-        while True:
-            step = advance.interpreted if wide else advance.sized(10 * budget * moves.shape[1])
-            started = time.monotonic()
-            status = step(state, budget)
-            if status == DONE:
-                return state
-            if status != PAUSED:
-                state = requests[status](state)
-            elif time.monotonic() - started < _SLICE:
-                budget = min(2 * budget, 1 << 16)
-            else:
-                budget = budget // 2 + 1
+        moves = integer_array(moves) if moves.dtype == object else moves
+        if moves.dtype != object:
+            try:
+                with np.errstate(over="raise"):
+                    return run(start(moves), wide=False)
+            except (OverflowError, FloatingPointError):
+                pass
+        return run(start(object_array(moves)), wide=True)
 
-    moves = integer_array(moves) if moves.dtype == object else moves
-    if moves.dtype != object:
-        try:
-            with np.errstate(over="raise"):
-                return run(start(moves), wide=False)
-        except (OverflowError, FloatingPointError):
-            pass
-    return run(start(object_array(moves)), wide=True)
+    def _sized(self, advance: Kernel[int], budget: int) -> Callable[..., int]:
+        steps = 10 * budget * self.columns
+        self.steps += steps
+        return advance.sized(steps) if self.steps <= SMALL_JOB else advance
 
 
 def lengthened(array: np.ndarray, length: int) -> np.ndarray:

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exact.jit import add, add_low, kernel, mul_low, sub
-from exact.moves.completion import DONE, FULL, HEAVY, PAUSED, check_size, complete, lengthened, summable
+from exact.moves.completion import DONE, FULL, HEAVY, PAUSED, Job, lengthened, summable
 from exact.moves.heap import pop, push
 from exact.moves.sieve import (
     above,
@@ -38,7 +38,6 @@ from exact.moves.sieve import (
 )
 from exact.parallel import parallel_map, thread_count
 
-TOO_MANY = "the Graver basis has {} moves"
 _HEAVY, _NEVER = 1 << 23, 1 << 62  # numbers of pairs: enough to repay starting threads, and more than there can be
 _MOVES, _WAITING, _PARTNERS, _REDUCERS, _PAIRED, _FOUND, _HASHED, _SEARCHES = range(8)  # the entries of `tally`
 
@@ -64,21 +63,21 @@ class _State(NamedTuple):
     bits: np.ndarray
 
 
-def lifted(moves: np.ndarray, k: int, limit: int) -> np.ndarray:
+def lifted(moves: np.ndarray, k: int, job: Job) -> np.ndarray:
     """The moves that are minimal in the first k + 1 coordinates, from those that are minimal in the first k."""
-    check_size(len(moves), limit, TOO_MANY)
+    job.check(len(moves))
     if np.count_nonzero(moves[:, k]) < 2:
         return moves
 
     def grown(state: _State) -> _State:
-        check_size(state.tally[_MOVES], limit, TOO_MANY)
-        return _with_room(state, min(2 * len(state.moves), limit + 1))
+        job.check(state.tally[_MOVES])
+        return _with_room(state, min(2 * len(state.moves), job.limit + 1))
 
-    state = complete(_advance, moves, lambda moves: _start(moves, k, limit), {FULL: grown, HEAVY: _shared})
+    state = job.complete(_advance, moves, lambda moves: _start(moves, k, job), {FULL: grown, HEAVY: _shared})
     return state.moves[: state.tally[_MOVES]]
 
 
-def _start(moves: np.ndarray, k: int, limit: int) -> _State:
+def _start(moves: np.ndarray, k: int, job: Job) -> _State:
     moves = moves * np.where(moves[:, [k]] < 0, -1, 1)
     norms = np.array(abs(summable(moves[:, :k])).sum(axis=1).tolist(), moves.dtype)
     order, none = np.argsort(norms, kind="stable"), np.zeros(0, np.int64)
@@ -102,7 +101,7 @@ def _start(moves: np.ndarray, k: int, limit: int) -> _State:
         rows=np.zeros(2 * k + 2, np.int64),
         bits=none,
     )
-    return _with_room(state, min(2 * len(moves) + 200, limit + 1))
+    return _with_room(state, min(2 * len(moves) + 200, job.limit + 1))
 
 
 def _with_room(state: _State, size: int) -> _State:
@@ -205,6 +204,7 @@ def _meet_earlier(state: _State, own: int) -> None:
     slot, short = first_member(candidates, 0, own), 0
     while slot < own:
         other = state.partners[slot]
+        tally[_SEARCHES] += 1
         if v[k] >= state.ceilings[other] or state.moves[other, k] >= state.ceilings[index]:  # grades are coarse
             slot = first_member(candidates, slot + 1, own)
             continue
@@ -216,7 +216,6 @@ def _meet_earlier(state: _State, own: int) -> None:
         else:
             state.found[tally[_FOUND]] = index << 32 | other
             tally[_FOUND] += 1
-        tally[_SEARCHES] += 1
         slot = first_member(candidates, slot + 1, own)
 
 

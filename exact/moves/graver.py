@@ -11,8 +11,8 @@ import numpy as np
 from exact.display import brief
 from exact.errors import InputError
 from exact.linalg.dense import product, to_array, to_fmpz_mat
-from exact.moves.completion import check_size, in_order, move_limit
-from exact.moves.conformal import TOO_MANY, lifted
+from exact.moves.completion import Job, in_order
+from exact.moves.conformal import lifted
 from exact.moves.rays import Tableau, short_kernel
 from exact.numbers import integer_array, integer_matrix, integer_vector, object_array
 from exact.progress import progress
@@ -30,20 +30,20 @@ def graver_basis(A: Any, limit: int | None = None) -> np.ndarray:
     The method is project and lift. Every move of a projection stays in the basis, so no stage is larger than the last.
     """
     matrix = integer_matrix(A, "A")
-    limit = move_limit(limit, matrix.shape[1])
-    check_size(matrix.shape[1] - len(matrix), limit, TOO_MANY)
+    job = Job("the Graver basis has", limit, matrix.shape[1])
+    job.check(matrix.shape[1] - len(matrix))
     basis = short_kernel(matrix)
     tableau = Tableau(basis)
     rank, columns = basis.shape
     order = np.concatenate([tableau.pivots, np.setdiff1d(np.arange(columns), tableau.pivots)])
     with progress("Graver basis", columns - rank) as advance:
-        moves = tableau.rays[:, order] if tableau.is_unimodular() else _minimal_in_pivots(basis[:, order], limit)
+        moves = tableau.rays[:, order] if tableau.is_unimodular() else _minimal_in_pivots(basis[:, order], job)
         for k in range(rank, columns):
             swap = [k + int(np.count_nonzero(moves[:, k:], axis=0).argmin()), k]  # lift the sparsest column next
             moves[:, swap], order[swap] = moves[:, swap[::-1]], order[swap[::-1]]
-            moves = lifted(moves, k, limit)
+            moves = lifted(moves, k, job)
             advance()
-    check_size(len(moves), limit, TOO_MANY)
+    job.check(len(moves))
     return in_order(moves[:, np.argsort(order)])
 
 
@@ -75,12 +75,12 @@ def conformal_decomposition(A: Any, move: Any, limit: int | None = None) -> list
     return terms
 
 
-def _minimal_in_pivots(basis: np.ndarray, limit: int) -> np.ndarray:
+def _minimal_in_pivots(basis: np.ndarray, job: Job) -> np.ndarray:
     """The moves that are minimal in the first columns, as many as the rank, which must be independent."""
     triangle = to_array(to_fmpz_mat(basis).hnf())
     moves = triangle[:0]
     for k, row in enumerate(triangle):
-        moves = np.vstack([lifted(_shortest_lifts(moves, row, k), k, limit), row])
+        moves = np.vstack([lifted(_shortest_lifts(moves, row, k), k, job), row])
     return moves
 
 

@@ -34,7 +34,7 @@ from exact.moves.binomials import (
     rest,
     with_room,
 )
-from exact.moves.completion import DONE, FULL, PAUSED, check_size, complete, lengthened
+from exact.moves.completion import DONE, FULL, PAUSED, Job, lengthened
 from exact.moves.heap import pop, push
 from exact.moves.sieve import (
     above,
@@ -52,7 +52,6 @@ from exact.moves.sieve import (
 )
 from exact.numbers import integer_array
 
-TOO_MANY = "finding the Markov basis takes {} moves"
 _PAIRS_PER_MOVE = 100  # how many pairs may wait for each move that the limit allows
 _PAIRS, _GENERATORS = range(2)  # the entries of `tally`
 
@@ -69,22 +68,22 @@ class _State(NamedTuple):
     tally: np.ndarray
 
 
-def groebner_basis(generators: np.ndarray, order: Order, limit: int) -> np.ndarray:
+def groebner_basis(generators: np.ndarray, order: Order, job: Job) -> np.ndarray:
     """A Gröbner basis, from moves that connect every fiber."""
-    store = _completed(generators, order, limit, truncated=False).store
+    store = _completed(generators, order, job, truncated=False).store
     return dense(store, store.heirs == 0)
 
 
-def minimal_generators(generators: np.ndarray, order: Order, limit: int) -> np.ndarray:
+def minimal_generators(generators: np.ndarray, order: Order, job: Job) -> np.ndarray:
     """The fewest moves that connect every fiber, from any that do. The weight must be constant on each fiber.
 
     The completion goes weight by weight, pairs first, so a generator is needed just if it fails to reduce to zero.
     """
-    state = _completed(generators, order, limit, truncated=True)
+    state = _completed(generators, order, job, truncated=True)
     return dense(state.store, state.needed)
 
 
-def _completed(generators: np.ndarray, order: Order, limit: int, truncated: bool) -> _State:
+def _completed(generators: np.ndarray, order: Order, job: Job, truncated: bool) -> _State:
     weights = product(np.maximum(generators, 0), integer_array(order.weights)[:, None]).ravel()
     by_weight = np.argsort(weights, kind="stable")
     # In an unbounded fiber a heavy generator may reduce to a light move, which is best known from the start.
@@ -107,10 +106,10 @@ def _completed(generators: np.ndarray, order: Order, limit: int, truncated: bool
 
     def grown(state: _State) -> _State:
         size, pairs = int(state.store.tally[MOVES]), int(state.tally[_PAIRS])
-        check_size(size, limit, TOO_MANY)
-        check_size(pairs, _PAIRS_PER_MOVE * limit, "finding the Markov basis takes {} pairs of moves")
-        slots = min(2 * max(size, len(generators)) + 200, limit + 1)
-        waiting = max(len(state.pairs), min(2 * pairs, _PAIRS_PER_MOVE * limit) + 8 * slots)
+        job.check(size)
+        job.check(pairs, "pairs of moves", _PAIRS_PER_MOVE)
+        slots = min(2 * max(size, len(generators)) + 200, job.limit + 1)
+        waiting = max(len(state.pairs), min(2 * pairs, _PAIRS_PER_MOVE * job.limit) + 8 * slots)
         return state._replace(
             store=with_room(state.store, slots),
             needed=lengthened(state.needed, slots),
@@ -119,7 +118,7 @@ def _completed(generators: np.ndarray, order: Order, limit: int, truncated: bool
             bits=np.zeros((2, words_for(slots)), np.int64),
         )
 
-    return complete(_advance, generators, start, {FULL: grown})
+    return job.complete(_advance, generators, start, {FULL: grown})
 
 
 @kernel(_nrt=False)

@@ -7,8 +7,8 @@ import numpy as np
 from exact.linalg.dense import height, product
 from exact.linalg.lattices import integer_kernel, integer_solution, reduced
 from exact.moves.binomials import Order
-from exact.moves.completion import check_size, in_order, move_limit
-from exact.moves.groebner import TOO_MANY, groebner_basis, minimal_generators
+from exact.moves.completion import Job, in_order
+from exact.moves.groebner import groebner_basis, minimal_generators
 from exact.moves.lattices import reduced_with, split
 from exact.moves.rays import Tableau, short_kernel
 from exact.numbers import integer_array, integer_matrix, object_array, primitive
@@ -28,14 +28,14 @@ def markov_basis(A: Any, limit: int | None = None) -> np.ndarray:
     The method is project and lift, with a Gröbner basis for each coordinate.
     """
     matrix = integer_matrix(A, "A")
-    limit = move_limit(limit, matrix.shape[1])
-    check_size(matrix.shape[1] - len(matrix), limit, TOO_MANY)
+    job = Job("finding the Markov basis takes", limit, matrix.shape[1])
+    job.check(matrix.shape[1] - len(matrix))
     basis = short_kernel(matrix)
     grading, ray = _grading_and_ray(matrix, basis)
     # Keeping the other moves inside a complement is what makes each move of the endless part necessary.
     endless, basis = split(basis, grading > 0)
-    moves = np.vstack([_basis_with(endless, ray), _connecting(basis, grading, limit)])
-    check_size(len(moves), limit, TOO_MANY)
+    moves = np.vstack([_basis_with(endless, ray), _connecting(basis, grading, job)])
+    job.check(len(moves))
     return in_order(moves)
 
 
@@ -66,7 +66,7 @@ def _basis_with(basis: np.ndarray, ray: np.ndarray) -> np.ndarray:
     return np.vstack([integer_array(direction), reduced(product(integer_kernel(integer_array([dual])), basis))])
 
 
-def _connecting(basis: np.ndarray, grading: np.ndarray, limit: int) -> np.ndarray:
+def _connecting(basis: np.ndarray, grading: np.ndarray, job: Job) -> np.ndarray:
     """A minimal Markov basis in the columns where `grading` is positive, onto which the lattice projects one to one.
 
     The constraints x ≥ 0 are imposed one at a time. A coordinate that can grow without end needs only a move that
@@ -94,10 +94,10 @@ def _connecting(basis: np.ndarray, grading: np.ndarray, limit: int) -> np.ndarra
             else:
                 relation, bounded = tableau.relation(column), weights > 0
                 order = Order(column, _guide(np.where(bounded, weights, relation)) * constrained, bounded)
-                moves, weights, favoured = groebner_basis(moves, order, limit), weights + relation, column
+                moves, weights, favoured = groebner_basis(moves, order, job), weights + relation, column
             constrained[column] = True
             advance()
-        return minimal_generators(moves, Order(favoured, grading, graded), limit)
+        return minimal_generators(moves, Order(favoured, grading, graded), job)
 
 
 def _guide(weights: np.ndarray) -> np.ndarray:
