@@ -14,7 +14,7 @@ from exact.models.model import STAY, Model, Proposal, local_chain
 from exact.numbers import integer_vector, primitive
 from exact.polytopes import Polytope
 
-_COUNTING_STEPS = 10**10  # about as long as a few seconds
+_SWEEPS = 100
 
 
 def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = STATE_LIMIT) -> Model:
@@ -33,7 +33,7 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
     if (h := read_positive(spacing, "spacing")) != 1:
         P = Polytope(P.A, [b / h for b in P.b], (P.equations[0], [f / h for f in P.equations[1]]))
     points = P.lattice_points()
-    first = _central_point(P) if start is None else tuple(integer_vector(start, "start"))
+    first = points.some_point() if start is None else tuple(integer_vector(start, "start"))
     if first is None or points.chart is None:
         raise InputError("P holds no point of the grid; try a smaller `spacing`")
     if len(first) != P.ambient_dimension:
@@ -42,6 +42,8 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
     rows = [(row[:-1], row[-1]) for row in (primitive([*a, b]) for a, b in zip(P.A, P.b))]
     rises = [{i: rise for i, (a, _) in enumerate(rows) if (rise := sum(map(mul, a, step))) > 0} for step in steps]
     walls = [[(rows[i][0], rows[i][1] - rise) for i, rise in ahead.items()] for ahead in rises]
+    if start is None:
+        first = _towards(list(map(round, P.interior_point())), first, steps, walls)
 
     def propose(x: Sequence[int], k: int) -> Proposal:
         for a, b in walls[k]:
@@ -49,26 +51,31 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
                 return STAY
         return [(slice(None), list(map(add, x, steps[k])))], None
 
-    def at_least() -> int:
-        boxed = _points_in_a_box([b - sum(map(mul, a, first)) for a, b in rows], rises)
-        return boxed if boxed > limit else points.count(_COUNTING_STEPS * max(1, limit // STATE_LIMIT))
-
     return local_chain(
         propose,
         len(steps),
         first,
         contains=lambda x: all(isinstance(c, Integral) for c in x) and x in points,
         listing=lambda: points,
-        at_least=at_least,
+        at_least=lambda: _points_in_a_box([b - sum(map(mul, a, first)) for a, b in rows], rises),
         limit=limit,
     )
 
 
-def _central_point(P: Polytope) -> tuple[int, ...] | None:
-    if P.is_empty:
-        return None
-    rounded = tuple(map(round, P.interior_point()))
-    return rounded if rounded in P else P.lattice_points().some_point()
+def _towards(
+    centre: list[int], x: tuple[int, ...], steps: list[list[int]], walls: list[list[tuple[list[int], int]]]
+) -> tuple[int, ...]:
+    """A grid point near the centre, reached from x by whole runs of steps that stay inside."""
+    for _ in range(_SWEEPS):
+        before = x
+        for step, ahead in zip(steps, walls):
+            run = sum(s * (c - y) for s, c, y in zip(step, centre, x)) // sum(map(mul, step, step))
+            if run > 0:
+                run = min(run, *(1 + (b - sum(map(mul, a, x))) // sum(map(mul, a, step)) for a, b in ahead))
+                x = tuple(y + run * s for y, s in zip(x, step))
+        if x == before:
+            break
+    return x
 
 
 def _points_in_a_box(slacks: list[int], rises: list[dict[int, int]]) -> int:
