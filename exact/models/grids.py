@@ -33,8 +33,11 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
     if (h := read_positive(spacing, "spacing")) != 1:
         P = Polytope(P.A, [b / h for b in P.b], (P.equations[0], [f / h for f in P.equations[1]]))
     points = P.lattice_points()
-    first = points.some_point() if start is None else tuple(integer_vector(start, "start"))
-    if first is None or points.chart is None:
+    centre = None if P.is_empty else tuple(map(round, P.interior_point()))
+    first: Any = centre if start is None else tuple(integer_vector(start, "start"))
+    if start is None and centre and centre not in P:
+        first = points.some_point()
+    if centre is None or first is None or points.chart is None:
         raise InputError("P holds no point of the grid; try a smaller `spacing`")
     if len(first) != P.ambient_dimension:
         raise InputError(f"start has {len(first)} coordinates, but P has {P.ambient_dimension}")
@@ -43,7 +46,7 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
     rises = [{i: rise for i, (a, _) in enumerate(rows) if (rise := sum(map(mul, a, step))) > 0} for step in steps]
     walls = [[(rows[i][0], rows[i][1] - rise) for i, rise in ahead.items()] for ahead in rises]
     if start is None:
-        first = _towards(list(map(round, P.interior_point())), first, steps, walls)
+        first = _towards(centre, first, steps, walls)
 
     def propose(x: Sequence[int], k: int) -> Proposal:
         for a, b in walls[k]:
@@ -63,7 +66,7 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
 
 
 def _towards(
-    centre: list[int], x: tuple[int, ...], steps: list[list[int]], walls: list[list[tuple[list[int], int]]]
+    centre: Sequence[int], x: tuple[int, ...], steps: list[list[int]], walls: list[list[tuple[list[int], int]]]
 ) -> tuple[int, ...]:
     """A grid point near the centre, reached from x by whole runs of steps that stay inside."""
     for _ in range(_SWEEPS):
