@@ -38,12 +38,14 @@ def read_with_format(path: FilePath, format: str | None = None) -> tuple[Polytop
     _check(format)
     with naming(path):
         content = read_text(path)
+        if not content.strip():
+            raise InputError("the file is empty")
         if format is None:
             format = "latte-vrep" if "vrep" in Path(path).name.lower() else "latte-hrep"
-            if content.lstrip().startswith(("{", "[")) and not re.search(r"(?im)^\s*begin\b", content):
-                format = "json"
-            elif re.search(r"(?im)^\s*(begin|[hv]-representation)\b", content):
+            if re.search(r"(?im)^\s*(begin|[hv]-representation)\b", content):
                 format = "cdd"
+            elif re.search(r"(?m)^\s*[{[]", content):
+                format = "json"
         if format == "json":
             return _parse_json(content), format
         if format.startswith("cdd"):

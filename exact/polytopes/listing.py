@@ -29,7 +29,8 @@ def sorted_points(rows: np.ndarray) -> list[Point]:
         values = np.fromiter(map(coprime, pairs[:, 1].tolist(), pairs[:, 0].tolist()), object, len(pairs))
         keys = ranks.astype(np.min_scalar_type(len(pairs)).newbyteorder(">"))[codes]
         keys = keys[np.argsort(keys.view(f"S{keys[0].nbytes}")[:, 0], kind="stable")]
-        return list(zip(*(values[column].tolist() for column in keys.T)))
+        blocks = (keys[start : start + 512] for start in range(0, len(keys), 512))  # small enough to stay in the cache
+        return [point for block in blocks for point in zip(*values.take(block.T).tolist())]
 
 
 def lexicographic_order(rows: np.ndarray) -> list[int]:

@@ -48,9 +48,14 @@ class Bases(NamedTuple):
     degenerate: float  # the share of all bases so far that repeat a vertex
 
     @property
+    def repeats(self) -> float:
+        """The spare bases for each vertex so far."""
+        return self.degenerate / (1 - self.degenerate)
+
+    @property
     def waste(self) -> float:
         """The work to report in a race: the more bases there are to a vertex, the more time the rivals get."""
-        return self.work * min(4, math.sqrt(self.degenerate / (1 - self.degenerate)) / 10)
+        return self.work * min(4, math.sqrt(self.repeats) / 10)
 
 
 class Tally:
@@ -267,13 +272,22 @@ def _search(
         state[_KEPT] = max(0, min(state[_KEPT] + step, slots - 1))
 
 
-@helper
+@helper(error_model="numpy", forceinline=True)
 def _blocking_row(
     table: np.ndarray, labels: np.ndarray, ranking: np.ndarray, s: int, spare: np.ndarray, base: int
 ) -> int:
     """The first row met along edge s, with ties settled by the perturbation, or -1."""
     d, best = len(ranking), -1
     goal = len(labels) - d
+    if isinstance(table[0, 0, 0], float):  # floats settle most tests, and without branches that are hard to predict
+        least = second = math.inf
+        for i in range(goal):
+            ratio = table[0, d, i] / -table[0, s, i] if table[0, s, i] < 0 else math.inf
+            best = i if ratio < least else best
+            least, second = min(least, ratio), min(second, max(least, ratio))
+        if second > least * (1 + 1e-12):
+            return best
+    best = -1
     for i in range(goal):
         if table[0, s, i] >= 0:
             continue

@@ -60,7 +60,8 @@ def test_the_format_can_be_stated(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "lacks the line `rows columns`"),
+        ("", "is empty"),
+        ("a title", "lacks the line `rows columns`"),
         (BODY.replace("end", ""), "`end` is missing"),
         (BODY.replace("3 3", "1000000000000 3"), "announces 1,000,000,000,000 rows"),
         (BODY.replace("0 0 1", "0 1"), r"line 4 has 2"),
