@@ -140,6 +140,13 @@ def common_denominator(values: Iterable[int | Fraction]) -> tuple[list[int], int
     return [x.numerator * (denominator // x.denominator) for x in values], denominator
 
 
+def balanced_sum(terms: list[fmpq]) -> fmpq:
+    """The sum, taken in pairs, which is far quicker where the denominators are unrelated."""
+    while len(terms) > 1:
+        terms = [sum(terms[k : k + 2]) for k in range(0, len(terms), 2)]
+    return terms[0] if terms else fmpq(0)
+
+
 def primitive(values: Iterable[int | Fraction]) -> list[int]:
     """The shortest integer vector in this direction."""
     numerators, _ = common_denominator(values)
@@ -199,13 +206,15 @@ def _parse(token: str, where: str) -> Fraction:
 def _read_float(value: float | np.floating, where: str) -> Fraction:
     if not math.isfinite(value):
         raise InputError(f"{where} is not a finite number: {value}")
-    if value == int(value):
+    if value == int(value) and abs(int(value)) <= 2**53:
         return coprime(int(value), 1)
     if value < 0:
         return -_read_float(-value, where)
     printed = np.format_float_scientific(value, unique=True)
     if printed.index("e") - 1 <= (6 if isinstance(value, np.float32 | np.float16) else 12):
         return _parse(printed, where)
+    if value == int(value):
+        return coprime(int(value), 1)
     neighbour: Any = math.nextafter if isinstance(value, float) else np.nextafter
     (a, b), (p, q), (c, d) = (x.as_integer_ratio() for x in (neighbour(value, 0), value, neighbour(value, 2 * value)))
     scale = max(b, q, d)  # powers of two; what rounds to the value lies between the midpoints to its neighbours

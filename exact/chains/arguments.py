@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from exact.chains.building import is_hashable
+from exact.chains.building import is_hashable, unrounded
 from exact.chains.table import State, shown
 from exact.display import brief
 from exact.errors import InputError, refuse_past
@@ -19,12 +19,12 @@ def read_probability(value: Any, name: str) -> Fraction:
 
 
 def read_law(law: Any, name: str) -> dict[State, Fraction]:
-    """A dict of probabilities, without its zeros."""
+    """A dict of probabilities, without its zeros. Rounded decimals are read as in a matrix."""
     if not isinstance(law, Mapping):
         raise InputError(f"{name} must have the form {{state: probability}}, not {brief(law)}")
     masses = {x: p if type(p) is Fraction else rational(p, f"{name}[{shown(x)}]") for x, p in law.items()}
     weights, total = common_denominator(masses.values())
-    if sum(weights) != total:
+    if sum(weights) != total and sum((masses := unrounded(law, masses)).values()) != 1:
         raise InputError(f"{name} sums to {brief(Fraction(sum(weights), total))}, not 1")
     if min(weights) < 0:
         raise InputError(f"{name} has the negative probability {brief(min(masses.values()))}")

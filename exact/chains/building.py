@@ -51,7 +51,7 @@ def tabulate(entries: Entries, normalize: bool) -> tuple[Table, bool]:
     literal = _read(entries)
     if not isinstance(rows := _cleared(literal), int):
         return Table(rows, entries.states), False
-    simplified = ({j: _simplified(raw[j], x) for j, x in row.items()} for raw, row in zip(entries.rows, literal))
+    simplified = map(unrounded, entries.rows, literal)
     if not isinstance(faulty := _cleared(simplified), int):
         return Table(faulty, entries.states), True
     if not normalize:
@@ -64,8 +64,9 @@ def tabulate(entries: Entries, normalize: bool) -> tuple[Table, bool]:
 
 def from_matrix(matrix: Any, states: Iterable[State] | None) -> Entries:
     """The entries of any kind of square matrix. A pandas frame brings its own labels."""
-    if hasattr(matrix, "columns") and states is None and set(matrix.index) == set(matrix.columns):
-        states, matrix = list(matrix.index), matrix[matrix.index]
+    if hasattr(matrix, "columns"):
+        matrix, names = _aligned(matrix)
+        states = names if states is None else states
     if hasattr(matrix, "tocsr") or (
         isinstance(matrix, np.ndarray) and matrix.dtype.kind in "biuf" and matrix.ndim == 2
     ):
@@ -75,6 +76,8 @@ def from_matrix(matrix: Any, states: Iterable[State] | None) -> Entries:
         height, width, rows = len(dense), len(dense[0]) if dense else 0, [dict(enumerate(row)) for row in dense]
     if height != width:
         raise InputError(f"a transition matrix is square, but this one has {height} rows and {width} columns")
+    if isinstance(states, set | frozenset):
+        raise InputError("states must be in the order of the rows, and a set has no order")
     labels = range(height) if states is None else _labels(states)
     if len(labels) != height:
         raise InputError(f"states has {len(labels)} labels for {height} rows")
@@ -147,6 +150,25 @@ def from_kernel(step: Callable[[Any], Mapping[State, Any]], start: State, limit:
                 refuse_past(10 * max(limit, STATE_LIMIT), transitions, "the kernel has at least {} transitions")
             advance()
     return Entries(rows, states)
+
+
+def unrounded(raw: Mapping[Any, Any], literal: Mapping[Any, Fraction]) -> dict[Any, Fraction]:
+    """The literal values, with each that was given as a decimal read as the simplest fraction near it."""
+    return {j: _simplified(raw[j], x) for j, x in literal.items()}
+
+
+def _aligned(frame: Any) -> tuple[Any, list[State] | None]:
+    """A pandas frame with its columns in the order of its rows, and their labels. A CSV header's "1" is the row 1."""
+    rows, columns = list(frame.index), list(frame.columns)
+    for name in (lambda label: label, str):
+        places = {name(label): j for j, label in enumerate(columns)}
+        if len(places) == len(columns) and places.keys() == set(map(name, rows)):
+            return frame.iloc[:, [places[name(label)] for label in rows]], rows
+    if set(rows) & set(columns) and list(range(len(rows))) not in (rows, columns):
+        stranger = next((x for x in rows + columns if (x in rows) != (x in columns)), None)
+        cause = "a label is used twice" if stranger is None else f"{shown(stranger)} labels only one of them"
+        raise InputError(f"the rows and columns must have the same labels, but {cause}")
+    return frame, None
 
 
 def _read(entries: Entries) -> list[Row]:

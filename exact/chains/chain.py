@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,7 @@ from exact.chains.powers import Start
 from exact.chains.spectrum import SPECTRUM_LIMIT
 from exact.chains.table import State, Table, shown
 from exact.display import brief
-from exact.errors import InputError, NotUniqueError
+from exact.errors import InputError, NotUniqueError, refuse_past
 from exact.linalg.sparse import MEMORY_LIMIT
 from exact.numbers import fraction, integer, rational
 
@@ -133,11 +133,14 @@ class Chain(ABC):
         structure = self.table.structure
         return bool((structure.periods[structure.class_of[structure.is_recurrent]] == 1).all())
 
-    def diameter(self) -> int | float:
+    def diameter(self, *, limit: int = MEMORY_LIMIT) -> int | float:
         """The most steps that it takes to get from one state to another, or `math.inf`."""
         if not self.is_irreducible():
             return math.inf
-        return max(int(self.table.structure.steps_from(np.array([i])).max()) for i in range(self.table.size))
+        starts, structure = self.table.representatives, self.table.structure
+        work = 30 * len(starts) * len(structure.sources)
+        refuse_past(powers.WORK_PER_BYTE * limit, work, "the diameter takes about {} operations")
+        return max(int(structure.steps_from(np.array([i])).max()) for i in starts)
 
     def is_reversible(self) -> bool:
         """Whether π(x) P(x, y) = π(y) P(y, x) throughout, for every stationary law π."""
@@ -151,6 +154,7 @@ class Chain(ABC):
 
     def stationary_distributions(self, *, limit: int = MEMORY_LIMIT) -> list[Law]:
         """One stationary law for each of the `recurrent_classes`. Every other is a mixture of these."""
+        self._check_room_by_class(limit)
         zeros = dict.fromkeys(self.table.states, Fraction(0))
         return [ByState(zeros | dict(zip(*pair))) for pair in zip(self.recurrent_classes(), self._laws(limit))]
 
@@ -166,6 +170,7 @@ class Chain(ABC):
 
     def absorption_probabilities(self, *, limit: int = MEMORY_LIMIT) -> list[Law]:
         """For each of the `recurrent_classes`, the probability of ending in it from each state."""
+        self._check_room_by_class(limit)
         return list(map(self._by_state, hitting.absorption_probabilities(self.table, limit)))
 
     def absorption_times(self, *, limit: int = MEMORY_LIMIT) -> dict[State, Fraction]:
@@ -194,10 +199,11 @@ class Chain(ABC):
         """E f(next state) - f(state), for f as a dict, a function or a sequence. Its values may be symbolic."""
         return self._by_state(martingales.drifts(self.table, list(self._values(f, "f").values())))
 
-    def is_martingale(self, f: Weights, *, rate: Any = 0, until: Iterable[State] = ()) -> bool:
+    def is_martingale(self, f: Weights, *, rate: Any = 0, until: Iterable[State] | None = None) -> bool:
         """Whether f(X_t) - rate·t is a martingale, when stopped at the states `until`."""
         drifts = martingales.drifts(self.table, list(self._values(f, "f").values()), less=rate)
-        return not any(drift != 0 and not stopped for drift, stopped in zip(drifts, self._mask(until)))
+        stops = self._mask([] if until is None else until)  # not (), which may be a state
+        return not any(drift != 0 and not stopped for drift, stopped in zip(drifts, stops))
 
     # Convergence. A start is a state, or a law as a dict.
 
@@ -208,8 +214,7 @@ class Chain(ABC):
 
     def distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Fraction:
         """The total-variation distance from the stationary law after t steps, by default from the worst state."""
-        t, start = integer(t, "t", least=0), None if start is None else self._start(start)
-        return mixing.distance(self.table, self._numeric_law(limit), t, start, limit)
+        return self._distance(t, start, "total variation", limit)
 
     def mixing_time(self, eps: Any = "1/4", start: Any = None, *, limit: int = MEMORY_LIMIT) -> int | float:
         """The least t with `distance(t, start) <= eps`, proved, or `math.inf` if there is none."""
@@ -218,7 +223,7 @@ class Chain(ABC):
 
     def chi_square_distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Fraction | float:
         """The square of `l2_distance`."""
-        return self._relative_distance(t, start, "mean square", limit)
+        return self._distance(t, start, "mean square", limit)
 
     def l2_distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Any:
         """The norm of P^t(start, ·)/π - 1 in L²(π), as a SymPy value. It is infinite while transient mass is left."""
@@ -229,7 +234,7 @@ class Chain(ABC):
 
     def linf_distance(self, t: int, start: Any = None, *, limit: int = MEMORY_LIMIT) -> Fraction | float:
         """The largest |P^t(start, y)/π(y) - 1|."""
-        return self._relative_distance(t, start, "largest", limit)
+        return self._distance(t, start, "largest", limit)
 
     def bounds(self, eps: Any = "1/4") -> Bounds:
         """The relaxation, conductance, diameter, spectral and Cheeger bounds, beside the true mixing time."""
@@ -283,12 +288,8 @@ class Chain(ABC):
 
     def spectral_gap_bounds(self, digits: int = 10, *, limit: int = SPECTRUM_LIMIT) -> Interval:
         """Proved rational bounds on 1 - `slem`, to so many significant digits."""
-        wanted = digits = read_digits(digits)
-        while True:
-            low, high = self.slem_bounds(digits, limit=limit)
-            if (high - low) * 10**wanted <= 1 - high:
-                return 1 - high, 1 - low
-            digits += 1 if digits < 12 else digits
+        low, high = spectrum.slem_bounds(self.table, read_digits(digits), limit, for_gap=True)
+        return 1 - high, 1 - low
 
     def relaxation_time(self, *, limit: int = SPECTRUM_LIMIT) -> Any:
         """1 / (1 - `slem`), or `math.inf`."""
@@ -343,6 +344,7 @@ class Chain(ABC):
 
     def _values(self, function: Weights, name: str) -> dict[State, Any]:
         states = self.table.states
+        function = function.to_dict() if hasattr(function, "to_dict") else function  # a pandas series, by its labels
         if callable(function):
             values = list(map(function, states))
         elif isinstance(function, Mapping):
@@ -351,8 +353,12 @@ class Chain(ABC):
             if missing := [state for state in states if state not in function]:
                 raise InputError(f"{name} has no value for the state {shown(missing[0])}")
             values = [function[state] for state in states]
-        elif not isinstance(function, Iterable) or len(values := list(function)) != len(states):
-            raise InputError(f"{name} must give one value for each of the {len(states):,} states")
+        elif (
+            isinstance(function, Set)
+            or not isinstance(function, Iterable)
+            or len(values := list(function)) != len(states)
+        ):
+            raise InputError(f"{name} must give one value for each of the {len(states):,} states, in order")
         return self._by_state(values)
 
     def _related(self, rows: transforms.Rows) -> "MarkovChain":
@@ -386,6 +392,10 @@ class Chain(ABC):
         self.table.require_numbers()
         return self._law(limit)
 
-    def _relative_distance(self, t: int, start: Any, norm: str, limit: int) -> Any:
-        starts = powers.every_start(self.table, None if start is None else self._start(start))
-        return powers.relative_distance(self.table, self._numeric_law(limit), starts, integer(t, "t", 0), norm, limit)
+    def _distance(self, t: int, start: Any, norm: str, limit: int) -> Any:
+        t, start = integer(t, "t", least=0), None if start is None else self._start(start)
+        return mixing.distance(self.table, self._numeric_law(limit), t, start, norm, limit)
+
+    def _check_room_by_class(self, limit: int) -> None:
+        entries = len(self.table.structure.closed_classes) * self.table.size
+        refuse_past(limit, 60 * entries, "a value for each closed class and each state needs about {} bytes")

@@ -42,12 +42,15 @@ class Coupling:
     ) -> None:
         self.chain, self._limit = chain, limit
         self._marginal = functools.cache(chain.step)
-        self._step = step or self._independently
+        self._step = step
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Coupling, (self.chain, self._step, self._limit)
 
     def step(self, x: State, y: State) -> dict[Pair, Fraction]:
         """The law of the next pair."""
         name = f"the coupling's step from {shown((x, y))}"
-        joint: dict[Any, Fraction] = read_law(self._step(x, y), name)
+        joint: dict[Any, Fraction] = read_law((self._step or self._independently)(x, y), name)
         if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in joint):
             raise InputError(f"{name} must give pairs of states")
         for side, state in enumerate((x, y)):

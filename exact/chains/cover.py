@@ -16,7 +16,7 @@ from flint import fmpq, fmpz_mat
 from exact.chains.hitting import prospects
 from exact.chains.table import Table
 from exact.errors import refuse_past
-from exact.numbers import fraction
+from exact.numbers import balanced_sum, fraction
 from exact.progress import progress
 
 COVER_LIMIT = 2**17
@@ -45,9 +45,7 @@ def cover_time(table: Table, start: int, limit: int) -> Fraction | float:
                 times = system.solve(fmpz_mat(len(inside), 1, table.totals[inside].tolist()))
                 terms.append((-1) ** (n - len(inside) + 1) * times[inside.index(start), 0])
             advance()
-    while len(terms) > 1:  # in pairs, since the denominators grow
-        terms = [sum(terms[k : k + 2]) for k in range(0, len(terms), 2)]
-    return fraction(terms[0])
+    return fraction(balanced_sum(terms))
 
 
 def _surely_covers(table: Table, start: int) -> bool:

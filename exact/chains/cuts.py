@@ -5,6 +5,7 @@ much. The last few vertices are tried in all ways at once. Nothing is subtracted
 accuracy: they find every set within a rounding of the best, and exact arithmetic chooses among those.
 """
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -15,7 +16,7 @@ from exact.chains import building
 from exact.chains.table import State, Table
 from exact.errors import InputError, LimitError, refuse_past
 from exact.jit import helper, kernel, poll
-from exact.numbers import primitive, rational
+from exact.numbers import common_denominator, primitive, rational
 from exact.progress import progress
 
 CUT_LIMIT = 2**36
@@ -38,10 +39,12 @@ class Cut:
 
 def conductance(table: Table, law: list[Fraction], limit: int) -> Cut:
     """The least Q(A, Aᶜ)/π(A) over π(A) ≤ 1/2. As much flows out of a set as in, so the flows can be symmetrised."""
-    members = table.structure.closed_classes[0].tolist()
-    steps = {i: table.step(i) for i in members}
-    flows = [[(law[i] * steps[i].get(j, 0) + law[j] * steps[j].get(i, 0)) / 2 for j in members] for i in members]
-    return _sparsest(flows, [law[i] for i in members], [table.states[i] for i in members], limit)
+    members = table.structure.closed_classes[0]
+    weights, totals = table.weights.principal(members), table.totals[members]
+    scales = np.array(primitive(law[i] / total for i, total in zip(members, totals)), object)
+    flows = np.zeros((len(members), len(members)), object)
+    flows[weights.rows, weights.columns] = scales[weights.rows] * weights.values
+    return _sparsest(flows + flows.T, 2 * scales * totals, [table.states[i] for i in members], limit)
 
 
 def edge_expansion(G: Any, *, weight: str | None = "weight", limit: int = CUT_LIMIT) -> Cut:
@@ -55,8 +58,9 @@ def edge_expansion(G: Any, *, weight: str | None = "weight", limit: int = CUT_LI
     if G.is_directed():
         raise InputError("edge expansion needs an undirected graph")
     check_size(len(rows))
-    edges = [[rational(row.get(j, 0), "a weight") for j in range(len(rows))] for row in rows]
-    return _sparsest(edges, [Fraction(1)] * len(rows), list(G), limit)
+    n = len(rows)
+    edges, unit = common_denominator(rational(row.get(j, 0), "a weight") for row in rows for j in range(n))
+    return _sparsest(np.array(edges, object).reshape(n, n), np.full(n, unit, object), list(G), limit)
 
 
 def check_size(size: int) -> None:
@@ -66,20 +70,22 @@ def check_size(size: int) -> None:
     refuse_past(MOST_VERTICES, size, "the cuts are wanted of {} states", "bound them by the spectral gap")
 
 
-def _sparsest(edges: list[list[Fraction]], masses: list[Fraction], labels: list[State], limit: int) -> Cut:
-    n = len(masses)
+def _sparsest(edges: np.ndarray, masses: np.ndarray, labels: list[State], limit: int) -> Cut:
+    """The best cut for a symmetric matrix of integer weights, and integer masses."""
+    np.fill_diagonal(edges, 0)
     order = _search_order(edges)
-    weights = np.array(primitive(edges[i][j] * (i != j) for i in order for j in order), object).reshape(n, n)
-    sizes = np.array(primitive(masses[i] for i in order), object)
+    weights, sizes = edges[np.ix_(order, order)], masses[order]
+
+    def ratio(side: np.ndarray) -> Fraction:
+        return Fraction(weights[side][:, ~side].sum(), min(sizes[side].sum(), sizes[~side].sum()))
+
     with progress("Searching cuts"):
-        sets = _best_sets(weights, sizes, limit)
-    best = min(sets, key=lambda s: Fraction(weights[s][:, ~s].sum(), min(sizes[s].sum(), sizes[~s].sum())))
-    inside = set(np.array(order)[best if 2 * sizes[best].sum() <= sizes.sum() else ~best].tolist())
-    boundary = sum(edges[i][j] for i in inside for j in range(n) if j not in inside)
-    return Cut(Fraction(boundary, sum(masses[i] for i in inside)), [labels[i] for i in sorted(inside)])
+        best = min(_best_sets(weights // (math.gcd(*weights.flat) or 1), sizes // math.gcd(*sizes), limit), key=ratio)
+    inside = np.array(order)[best if 2 * sizes[best].sum() <= sizes.sum() else ~best]
+    return Cut(ratio(best), [labels[i] for i in sorted(inside)])
 
 
-def _search_order(edges: list[list[Fraction]]) -> list[int]:
+def _search_order(edges: np.ndarray) -> list[int]:
     """Neighbours close together, so that a bad choice soon shows."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import reverse_cuthill_mckee

@@ -62,6 +62,18 @@ class Floats:
         differences = laws - self.law
         return np.abs(differences, out=differences).sum(axis=1) / 2
 
+    def contenders(self, laws: np.ndarray, t: int, norm: str) -> np.ndarray:
+        """Which laws may be the furthest in "total variation", or in a norm of `relative_distance`."""
+        if norm == "total variation":
+            sizes, doubt = self.distances(laws), self.error(t)
+        elif self.law.min() < _NEGLIGIBLE**0.5:
+            return np.arange(len(laws))
+        else:
+            ratios = laws / self.law
+            sizes = np.abs(ratios - 1).max(axis=1) if norm == "largest" else (ratios * laws).sum(axis=1)
+            doubt = 4 * self.error(t) * (1 + sizes.max())
+        return np.flatnonzero(sizes >= sizes.max() - 2 * doubt)
+
     def compare(self, laws: np.ndarray, t: int, eps: Fraction) -> tuple[np.ndarray, np.ndarray]:
         """The masks of laws that are proved further than eps, and proved within it."""
         surplus = self.distances(laws) - float(eps)

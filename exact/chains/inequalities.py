@@ -19,7 +19,7 @@ from exact.errors import LimitError, NotUniqueError, refuse_past
 if TYPE_CHECKING:
     from exact.chains import Chain
 
-_CUTS_TRIED = 2**30
+_CUTS_TRIED = 2**30  # and far fewer for a large chain, whose search either prunes well or is hopeless
 _DIAMETER_STATES = 5000
 
 
@@ -81,8 +81,10 @@ class Inequalities:
         from scipy.sparse.csgraph import shortest_path
 
         self._require_ergodic(lower=True)
-        refuse_past(_DIAMETER_STATES, self.chain.size, "the diameter is wanted for {} states", "it is left out")
-        return Fraction(int(shortest_path(self.chain.table.structure.graph, directed=False).max()), 2)
+        table = self.chain.table
+        refuse_past(_DIAMETER_STATES, table.size, "the diameter is wanted for {} states", "it is left out")
+        steps = shortest_path(table.structure.graph, directed=False, indices=table.representatives)
+        return Fraction(int(steps.max()), 2)
 
     def spectral(self) -> arb:
         """t ≤ t_rel ln(1/(ε π_min))."""
@@ -109,7 +111,7 @@ class Inequalities:
     @functools.cached_property
     def _cut(self) -> Any:
         try:
-            return self.chain.conductance(limit=_CUTS_TRIED)
+            return self.chain.conductance(limit=_CUTS_TRIED >> 4 * (self.chain.size > 64))
         except LimitError:
             return "there are too many cuts to search for the conductance"
 

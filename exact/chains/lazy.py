@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from exact.chains import building
@@ -57,14 +58,17 @@ class LazyChain(Chain):
         return read_law(self._step(state), f"step({shown(state)})")
 
     def lazy(self, hold: Any = "1/2") -> "LazyChain":
-        hold, move = read_probability(hold, "hold"), self.draw
+        hold = read_probability(hold, "hold")
+        step, draw = (
+            functools.partial(self._held_step, hold),
+            self.draw and functools.partial(_held_draw, hold, self.draw),
+        )
+        size = None if hold == 1 else self._size
+        return LazyChain(step, self.start, draw=draw, contains=self._contains, size=size, limit=self.limit)
 
-        def step(x: State) -> Law:
-            law = {y: (1 - hold) * p for y, p in self.step(x).items()}
-            return law | {x: hold + law.get(x, 0)}
-
-        draw = move and (lambda x, rng: x if rng.random() < hold else move(x, rng))
-        return LazyChain(step, self.start, draw=draw, contains=self._contains, size=self._size, limit=self.limit)
+    def _held_step(self, hold: Fraction, x: State) -> Law:
+        law = {y: (1 - hold) * p for y, p in self.step(x).items()}
+        return law | {x: hold + law.get(x, 0)}
 
     def __contains__(self, state: Any) -> bool:
         """Without `contains`, any hashable value counts until the chain has been listed."""
@@ -76,3 +80,7 @@ class LazyChain(Chain):
 
     def __repr__(self) -> str:
         return f"<LazyChain: {brief(self._size) if self._size else 'unlisted'} states, from {shown(self.start)}>"
+
+
+def _held_draw(hold: Fraction, draw: Callable[[Any, Any], State], x: State, rng: Any) -> State:
+    return x if rng.random() < hold else draw(x, rng)

@@ -7,8 +7,9 @@ from exact import latex
 from exact.chains import building
 from exact.chains.building import STATE_LIMIT, Entries
 from exact.chains.chain import Chain, Law
-from exact.chains.table import State, Table
+from exact.chains.table import State, Table, shown
 from exact.display import brief
+from exact.errors import InputError
 
 
 class MarkovChain(Chain):
@@ -68,6 +69,8 @@ class MarkovChain(Chain):
         """The chain with numbers or expressions put in for SymPy symbols, given as {symbol: value}."""
         from exact.chains.symbolic import exact_expression
 
+        if strangers := [symbol for symbol in values if not hasattr(symbol, "free_symbols")]:
+            raise InputError(f"`subs` takes SymPy symbols as keys, not {shown(strangers[0])}")
         values = {symbol: exact_expression(value, f"the value of {symbol}") for symbol, value in values.items()}
         rows = map(self._table.step, range(self.size))
         return self._related([{j: exact_expression(p, "").xreplace(values) for j, p in row.items()} for row in rows])

@@ -17,7 +17,8 @@ from flint import ctx
 
 from exact.chains.enclosures import Balls, Floats
 from exact.chains.periodic import comes_within
-from exact.chains.powers import WORK_PER_BYTE, Start, every_start, total_variations
+from exact.chains.powers import WORK_PER_BYTE, Start, every_start, relative_distance, total_variations
+from exact.chains.stationary import is_reversible
 from exact.chains.table import Table
 from exact.errors import LimitError, refuse_past
 from exact.progress import progress
@@ -48,18 +49,19 @@ def mixing_time(table: Table, law: list[Fraction], eps: Fraction, start: Start |
     raise AssertionError("the precisions never end")
 
 
-def distance(table: Table, law: list[Fraction], t: int, start: Start | None, limit: int) -> Fraction:
+def distance(table: Table, law: list[Fraction], t: int, start: Start | None, norm: str, limit: int) -> Any:
     """The distance after t steps, from `start` or the worst state. Floats rule out the states that are not worst."""
     starts, excess = every_start(table, start), None
     if len(starts) > 8 and 32 * table.size**2 <= limit:
         floats = Floats(table, law)
         matrix = floats.matrix()
         if floats.error(t) < 1:
-            laws = np.linalg.matrix_power(matrix, t)
-            distances = floats.distances(laws)
-            worst = np.flatnonzero(distances >= distances.max() - 2 * floats.error(t))
+            laws = np.linalg.matrix_power(matrix, t)[table.representatives]
+            worst = floats.contenders(laws, t, norm)
             starts, excess = [starts[i] for i in worst], floats.excess(laws[worst], t)
-    return max(total_variations(table, law, starts, t, limit, excess))
+    if norm == "total variation":
+        return max(total_variations(table, law, starts, t, limit, excess))
+    return relative_distance(table, law, starts, t, norm, limit)
 
 
 @dataclass
@@ -77,23 +79,55 @@ class _Search:
         step_cost = len(starts) * (floats.sparse.nnz + 3 * n) // 2 + 20_000 * math.ceil(len(starts) / width)
         can_square = _USUAL_SQUARES * floats.entry_bytes * n * n <= self.limit
         most_steps = (n**3 // 6 if can_square else WORK_PER_BYTE * self.limit) // step_cost
-        time = 0
-        for first in range(0, len(starts), width):
-            block = starts[first : first + width]
-            laws = floats.laws(block)
-            for t in range(most_steps + 1):
-                if t >= time and not len(self._unsettled(floats, laws, block, t)):
-                    time = t
+        if most_steps and (can_square or not self._seems_slower(floats, most_steps)):
+            time = 0
+            for first in range(0, len(starts), width):
+                if (found := self._settling_time(floats, starts[first : first + width], time, most_steps)) is None:
                     break
-                laws = floats.step(laws)
+                time = found
             else:
-                if can_square:
-                    return None
-                raise LimitError(
-                    f"the mixing time is over {most_steps:,} steps, too many to take on {n:,} states from "
-                    f"{len(starts):,} start(s); give one `start`, or pass a larger `limit`"
-                )
-        return time
+                return time
+        if can_square:
+            return None
+        raise LimitError(
+            f"the chain mixes too slowly for the {most_steps:,} steps that can be taken on {n:,} states from "
+            f"{len(starts):,} start(s); {'give one `start`, or ' * (len(starts) > 1)}pass a larger `limit`"
+        )
+
+    def _settling_time(self, floats: Floats, starts: list[Start], least: int, most: int) -> int | None:
+        """The first time from `least` to `most` at which these starts are all settled, if there is one.
+
+        A look costs more than a step, so looks grow rarer, and the last stretch is then taken again step by step.
+        """
+        laws, t, stride, overshot = floats.laws(starts), 0, least, False
+        while t + stride <= most:
+            ahead = laws
+            for _ in range(stride):
+                ahead = floats.step(ahead)
+            if len(self._unsettled(floats, ahead, starts, t + stride)):
+                laws, t = ahead, t + stride
+                stride = 1 if overshot else 1 + t // 64
+            elif stride == 1 or t + stride == least:
+                return t + stride
+            else:
+                stride, overshot = 1, True
+        return None
+
+    def _seems_slower(self, floats: Floats, time: int) -> bool:
+        """Whether a reversible chain is all but sure to need more steps, so that they need not be taken to learn it.
+
+        The guess is the relaxation bound, with the Rayleigh quotient of the number of steps from a start, capped
+        where only eps of the mass lies further out.
+        """
+        if not 0 < self.eps < 0.5:
+            return False
+        given, law = self.table.given, floats.law
+        steps = self.table.structure.steps_from(np.array(list(self.starts[0])))
+        order = np.argsort(steps)
+        steps = np.minimum(steps, steps[order[np.searchsorted(law[order].cumsum(), 1 - float(self.eps))]])
+        energy = (law[given.rows] * self.table.floats) @ (steps[given.rows] - steps[given.columns]) ** 2 / 2
+        variance = law @ (steps - law @ steps) ** 2
+        return float(variance) * -math.log(2 * self.eps) > time * float(energy) and is_reversible(self.table)
 
     def by_squares(self, arithmetic: Floats | Balls) -> int:
         """Square until every start is settled, then bisect, with only the starts that are not."""

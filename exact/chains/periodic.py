@@ -8,7 +8,7 @@ from collections import Counter
 from fractions import Fraction
 
 from exact.chains.hitting import absorption_probabilities
-from exact.chains.powers import Start, laws_after
+from exact.chains.powers import Start, every_start, laws_after
 from exact.chains.table import Table
 from exact.errors import refuse_past
 
@@ -23,7 +23,8 @@ def comes_within(table: Table, law: list[Fraction], eps: Fraction, start: Start 
     if start is None and period > 1:
         return eps >= 1 - fair
     if start is None:
-        return all(comes_within(table, law, eps, {i: Fraction(1)}, limit) for i in range(n))
+        trace = sum(table.step(i).get(i, 0) for i in range(n))  # it is 1 if the other eigenvalues are all 0
+        return trace == 1 and all(comes_within(table, law, eps, x, limit) for x in every_start(table, None))
     fates = _fates(table, period, limit)
     shares = [sum((p * fates[i].get(phase, 0) for i, p in start.items()), Fraction(0)) for phase in range(period)]
     floor = sum(abs(share - fair) for share in shares) / 2

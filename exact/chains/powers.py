@@ -11,7 +11,7 @@ from flint import fmpq, fmpz, fmpz_mat
 from exact.chains.table import Table
 from exact.errors import refuse_past
 from exact.linalg.sparse import SparseMatrix
-from exact.numbers import common_denominator, fraction, to_fmpq
+from exact.numbers import balanced_sum, common_denominator, fraction, to_fmpq
 from exact.progress import progress
 
 if TYPE_CHECKING:
@@ -67,16 +67,18 @@ def relative_distance(table: Table, law: list[Fraction], starts: Sequence[Start]
     for numerators, scale in laws_after(table, starts, t, limit):
         if any(x and not mass for x, mass in zip(numerators, masses)):
             return math.inf
-        errors = [(x / (scale * mass) - 1, mass) for x, mass in zip(numerators, masses) if mass]
-        size = max(abs(e) for e, _ in errors) if norm == "largest" else sum(e * e * mass for e, mass in errors)
-        worst = max(worst, size)
+        if norm == "largest":
+            ratios = [x / mass for x, mass in zip(numerators, masses) if mass]
+            worst = max(worst, max(ratios) / scale - 1, 1 - min(ratios) / scale)
+        else:
+            worst = max(worst, balanced_sum([x * x / mass for x, mass in zip(numerators, masses) if x]) / scale**2 - 1)
     return fraction(worst)
 
 
 def every_start(table: Table, start: Start | None) -> list[Start]:
-    """The one start that was given, or else each state."""
+    """The one start that was given, or else states among which is a worst one."""
     one = Fraction(1)
-    return [{i: one} for i in range(table.size)] if start is None else [start]
+    return [{i: one} for i in table.representatives] if start is None else [start]
 
 
 def _apply_power(

@@ -56,15 +56,20 @@ def slem(table: Table, limit: int) -> Any:
     return real_root(polynomial, lambda digits: _largest_modulus(factors, digits))
 
 
-def slem_bounds(table: Table, digits: int, limit: int) -> Interval:
-    """Rational bounds on the second-largest modulus, apart by at most a relative 10^-digits."""
+def slem_bounds(table: Table, digits: int, limit: int, for_gap: bool = False) -> Interval:
+    """Rational bounds on the second-largest modulus, apart by at most 10^-digits of it, or of its gap from 1."""
+
+    def is_tight(low: Fraction, high: Fraction) -> bool:
+        return (high - low) * 10**digits <= (1 - high if for_gap else low)
+
     if _keeps_circling(table):
         return Fraction(1), Fraction(1)
-    if table.size > _QUICK_STATES and digits < 15 and (found := modulus_bounds(table, 10 * limit)):
-        low, high = found
-        if (high - low) * 10**digits <= low:
-            return low, high
-    return _largest_modulus(_other_factors(table, limit), digits)
+    if table.size > _QUICK_STATES and digits < 15 and (found := modulus_bounds(table, 10 * limit)) and is_tight(*found):
+        return found
+    factors, working = _other_factors(table, limit), digits
+    while not is_tight(*(found := _largest_modulus(factors, working))):
+        working *= 2
+    return found
 
 
 def _keeps_circling(table: Table) -> bool:

@@ -1,7 +1,7 @@
 """Stationary laws: by detailed balance where it holds, and otherwise by one linear system for each closed class."""
 
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from flint import fmpq
@@ -10,13 +10,19 @@ from exact.chains.table import Table
 from exact.errors import refuse_past
 from exact.numbers import fraction
 
+if TYPE_CHECKING:
+    from exact.chains.symbolic import SymbolicTable
+
 
 def class_laws(table: Table, limit: int) -> list[list[Any]]:
     """For each closed class, the stationary probabilities of its members."""
     laws = []
     for members in table.structure.closed_classes:
-        tree = None if table.is_symbolic else _balanced_tree(table, members)
-        laws.append(_tree_law(members, tree, limit) if tree else _solved_law(table, members, limit))
+        law = None
+        if tree := _balanced_tree(table, members):
+            symbolic = cast("SymbolicTable", table)
+            law = symbolic.product_law(members, tree) if table.is_symbolic else _tree_law(members, tree, limit)
+        laws.append(law or _solved_law(table, members, limit))
     return laws
 
 

@@ -15,6 +15,7 @@ import sympy
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 from sympy.polys.rings import sring
 
+from exact.algebraic import number
 from exact.chains.building import Entries
 from exact.chains.table import Table
 from exact.display import brief
@@ -23,6 +24,7 @@ from exact.linalg.sparse import SparseMatrix
 from exact.numbers import rational
 from exact.progress import progress
 
+_FEW_UNKNOWNS = 8
 _BYTES_A_TERM = 4000  # as SymPy holds it, and the products that FLINT forms on the way
 
 
@@ -47,6 +49,24 @@ class Ratio:
         mine, theirs = self.bottom / shared, other.bottom / shared
         difference = Ratio.of(self.top * theirs - other.top * mine, shared)
         return Ratio(difference.top, difference.bottom * mine * theirs if difference.top else difference.bottom)
+
+
+@dataclass(frozen=True)
+class Product:
+    """A rational function as powers of irreducible expressions. Expanded, n factors 1 - pᵢ would have 2ⁿ terms."""
+
+    content: Fraction
+    powers: dict[sympy.Expr, int]
+
+    def __mul__(self, other: "Product") -> "Product":
+        powers = self.powers | {factor: self.powers.get(factor, 0) + k for factor, k in other.powers.items()}
+        return Product(self.content * other.content, {factor: k for factor, k in powers.items() if k})
+
+    def inverse(self) -> "Product":
+        return Product(1 / self.content, {factor: -k for factor, k in self.powers.items()})
+
+    def expression(self) -> sympy.Expr:
+        return sympy.Mul(number(self.content), *(factor**k for factor, k in self.powers.items()))
 
 
 class SymbolicTable(Table):
@@ -74,6 +94,11 @@ class SymbolicTable(Table):
                     )
             weights.append({j: weight for j, weight in zip(row, numerators) if weight})
         super().__init__(weights, entries.states)
+        self._recipe = Entries(rows, self.states), normalize
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """FLINT's polynomials cannot be pickled, so a copy is built afresh."""
+        return SymbolicTable, self._recipe
 
     def require_numbers(self) -> NoReturn:
         raise InputError(
@@ -84,21 +109,33 @@ class SymbolicTable(Table):
         row = self.given.row(i)
         return dict(zip(row, self.quotients(list(row.values()), self.totals[i])))
 
-    def ratio(self, top: Any, bottom: Any) -> Ratio:
-        zero = self.context.constant(0)
-        return Ratio.of(zero + top, zero + bottom)
+    def ratio(self, top: Any, bottom: Any) -> Product:
+        return self._factored(top) * self._factored(bottom).inverse()
+
+    def product_law(self, members: np.ndarray, tree: Mapping[int, tuple[int, Any]]) -> list[Any] | None:
+        """A reversible class's law as products over their sum, if there are too many unknowns to expand that."""
+        if len(self.unknowns) <= _FEW_UNKNOWNS:
+            return None
+        masses: dict[int, Product] = {}
+        for i, (parent, ratio) in tree.items():
+            masses[i] = self.ratio(1, 1) if ratio is None else masses[parent] * ratio
+        factors = {factor for mass in masses.values() for factor in mass.powers}
+        scale = Product(Fraction(1), {x: -min(mass.powers.get(x, 0) for mass in masses.values()) for x in factors})
+        terms = [(masses[i] * scale).expression() for i in members.tolist()]
+        total = sympy.Add(*terms)
+        return [term / total for term in terms]
 
     def quotients(self, numerators: Sequence[Any], denominator: Any) -> list[Any]:
-        factored = functools.cache(lambda key: self._factored(polynomials[key]))
-        ratios = [self.ratio(numerator, denominator) for numerator in numerators]
+        factored = functools.cache(lambda key: self._factored(polynomials[key]).expression())
+        ratios = [self._ratio(numerator, denominator) for numerator in numerators]
         polynomials = {repr(part): part for ratio in ratios for part in (ratio.top, ratio.bottom)}
         return [factored(repr(ratio.top)) / factored(repr(ratio.bottom)) for ratio in ratios]
 
     def solve(self, matrix: SparseMatrix, targets: Sequence[np.ndarray], limit: int) -> list[tuple[list[Any], Any]]:
         """Gaussian elimination in lowest terms, sparsest pivot first. Right-hand sides are columns from n on."""
-        n, zero = matrix.size, self.ratio(0, 1)
+        n, zero = matrix.size, self._ratio(0, 1)
         sides = [{n + k: target[i] for k, target in enumerate(targets)} for i in range(n)]
-        rows = [{j: self.ratio(x, 1) for j, x in (matrix.row(i) | sides[i]).items() if x} for i in range(n)]
+        rows = [{j: self._ratio(x, 1) for j, x in (matrix.row(i) | sides[i]).items() if x} for i in range(n)]
         users = [set(matrix.transpose.row(j)) for j in range(n)]
         left, order = set(range(n)), []
         with progress("Solving symbolically", n) as advance:
@@ -107,7 +144,7 @@ class SymbolicTable(Table):
                 left.remove(k)
                 order.append(k)
                 pivot = rows[k].pop(k)
-                rows[k] = {j: x * self.ratio(pivot.bottom, pivot.top) for j, x in rows[k].items()}
+                rows[k] = {j: x * self._ratio(pivot.bottom, pivot.top) for j, x in rows[k].items()}
                 for i in users[k] & left:
                     self._subtract(rows[i], k, rows[k], limit)
                     for j in rows[k].keys() & left:
@@ -120,9 +157,9 @@ class SymbolicTable(Table):
 
     def law_after(self, start: Mapping[int, Fraction], t: int, limit: int) -> tuple[list[Any], Any]:
         """Numerators and a denominator of the law after t steps."""
-        scales, denominator = self._cleared([self.ratio(1, total) for total in self.totals])
+        scales, denominator = self._cleared([self._ratio(1, total) for total in self.totals])
         masses = [start.get(i, Fraction(0)) for i in range(self.size)]
-        law, scale = self._cleared([self.ratio(p.numerator, p.denominator) for p in masses])
+        law, scale = self._cleared([self._ratio(p.numerator, p.denominator) for p in masses])
         refuse_past(limit // _BYTES_A_TERM, t, "the law is wanted after {} steps")
         for _ in range(t):
             law = list(self.weights.transpose @ np.fromiter((x * s for x, s in zip(law, scales)), object))
@@ -131,7 +168,7 @@ class SymbolicTable(Table):
 
     def _subtract(self, row: dict[int, Ratio], k: int, unit_row: dict[int, Ratio], limit: int) -> None:
         """Clear column k of a row, with a row that has an unwritten 1 there."""
-        multiplier, zero = row.pop(k), self.ratio(0, 1)
+        multiplier, zero = row.pop(k), self._ratio(0, 1)
         for j, x in unit_row.items():
             row[j] = row.get(j, zero) - multiplier * x
         self._check_size([x.top for x in row.values()], limit // self.size)
@@ -146,9 +183,13 @@ class SymbolicTable(Table):
             denominator *= ratio.bottom / denominator.gcd(ratio.bottom)
         return [ratio.top * (denominator / ratio.bottom) for ratio in ratios], denominator
 
-    def _factored(self, polynomial: fmpz_mpoly) -> sympy.Expr:
-        content, factors = polynomial.factor()
-        return sympy.Mul(sympy.Integer(int(content)), *(self._expanded(f) ** int(power) for f, power in factors))
+    def _ratio(self, top: Any, bottom: Any) -> Ratio:
+        zero = self.context.constant(0)
+        return Ratio.of(zero + top, zero + bottom)
+
+    def _factored(self, polynomial: Any) -> Product:
+        content, factors = (self.context.constant(0) + polynomial).factor()
+        return Product(Fraction(int(content)), {self._expanded(factor): int(power) for factor, power in factors})
 
     def _expanded(self, polynomial: fmpz_mpoly) -> sympy.Expr:
         monomials = (

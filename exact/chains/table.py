@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exact.chains import symmetry
 from exact.chains.structure import Structure
 from exact.display import brief, text
 from exact.errors import InputError, refuse_past
@@ -56,6 +57,11 @@ class Table:
         return Structure(self.given)
 
     @functools.cached_property
+    def representatives(self) -> list[int]:
+        """States that stand for all, since a symmetry of the chain takes each other state to one of them."""
+        return symmetry.representatives(self)
+
+    @functools.cached_property
     def weights(self) -> SparseMatrix:
         if self._is_whole:
             return self.given
@@ -82,7 +88,7 @@ class Table:
 
     @functools.cached_property
     def denominator(self) -> int:
-        """The least integer that makes every probability whole."""
+        """An integer that makes every probability whole."""
         self.require_numbers()
         return math.lcm(*set(self.totals))
 

@@ -9,6 +9,7 @@ from typing import Any
 from exact.chains import MarkovChain, building
 from exact.chains.building import Entries
 from exact.chains.table import shown
+from exact.display import brief
 from exact.errors import InputError
 from exact.formats.delimited import Grid, parse_grid
 from exact.formats.files import FilePath, naming, parse_json, read_text
@@ -29,7 +30,7 @@ def read_chain(path: FilePath, normalize: bool = False) -> MarkovChain:
         if is_market(content):
             height, width, listed = parse_market(content)
             if height != width:
-                raise InputError(f"a transition matrix is square, but this one is {height:,} × {width:,}")
+                raise InputError(f"a transition matrix is square, but this one is {brief(height)} × {brief(width)}")
             entries = _from_list(height, listed, lambda i: f"row {i + 1}")
         elif suffix == ".json" or (suffix not in (".csv", ".tsv") and content.lstrip()[:1] in ("{", "[")):
             entries = _from_json(parse_json(content))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from exact.display import brief
 from exact.errors import InputError
 from exact.numbers import integer
 
@@ -43,7 +44,7 @@ def parse_market(content: str) -> tuple[int, int, list[Entry]]:
     gap = {"general": None, "symmetric": 0, "skew-symmetric": 1}[symmetry]
     count = stated[0] if stated else height * width if gap is None else height * (height + 1 - 2 * gap) // 2
     if count != len(body):
-        raise InputError(f"line {size_line} calls for {count:,} entries, but the file has {len(body):,}")
+        raise InputError(f"line {size_line} calls for {brief(count)} entries, but the file has {len(body):,}")
     if layout == "array":
         cells = ((i, j) for j in range(width) for i in range(0 if gap is None else j + gap, height))
         body = [(k, [str(i + 1), str(j + 1), *words]) for (k, words), (i, j) in zip(body, cells)]
@@ -58,7 +59,7 @@ def _entry(line: int, words: list[str], height: int, width: int) -> Entry:
         raise InputError(f"line {line} does not hold exactly one entry")
     i, j = (integer(word, f"an index on line {line}") for word in words[:2])
     if not (1 <= i <= height and 1 <= j <= width):
-        raise InputError(f"line {line}: ({words[0]}, {words[1]}) is outside the matrix, whose indices start at 1")
+        raise InputError(f"line {line}: ({brief(i)}, {brief(j)}) is outside the matrix, whose indices start at 1")
     return Entry(i - 1, j - 1, words[2], line)
 
 

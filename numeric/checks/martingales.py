@@ -1,8 +1,9 @@
 """Evidence against a chain's transition probabilities, by likelihood ratios.
 
 Each statistic is the logarithm of the trace's likelihood under a mixture of other chains, over its likelihood under
-this one. As the trace grows, that ratio is a martingale with mean 1, and so is an average of such ratios. By Ville's
-inequality it ever reaches 1/α with probability at most α: at any length, from any start, with any correlation.
+this one. As the trace grows, that ratio is a martingale with mean 1, and so is an average of such ratios, with weights
+that are fixed beforehand. By Ville's inequality it ever reaches 1/α with probability at most α: at any length, from
+any start, with any correlation.
 """
 
 from dataclasses import dataclass
@@ -44,8 +45,23 @@ def weigh(counts: Counts) -> Evidence:
     """Look for one step that is off, one row, a little in every row, and a leaning that all rows share."""
     visits = counts.by_row(counts.taken)
     steps, rows = _step_ratios(counts, visits[counts.rows]), _row_ratios(counts, visits)
-    parts = [steps, rows, rows.sum(axis=1), _leaning_ratios(counts, visits)]
-    return Evidence(_log_mean(np.array([_log_mean(part) for part in parts])), steps - np.log(len(parts) * len(steps)))
+    step_cost, row_cost = choice_cost(len(steps)), choice_cost(len(visits)) + np.log(len(CONCENTRATIONS))
+    parts = [
+        logsumexp(steps) - step_cost,
+        logsumexp(rows) - row_cost,
+        _log_mean(rows.sum(axis=1)),
+        _log_mean(_leaning_ratios(counts, visits)),
+    ]
+    return Evidence(_log_mean(np.array(parts)), steps - step_cost - np.log(len(parts)))
+
+
+def choice_cost(count: int) -> float:
+    """Minus the logarithm of a weight that each of the first `count` things that a trace meets can be given.
+
+    1/count will not do, since the trace decides the count. These weights fall, and sum to 1 over all counts. So the
+    k-th thing met can have the k-th weight before anything is known of it, and none has less than the last.
+    """
+    return float(-np.log(1 / np.log2(count + 1) - 1 / np.log2(count + 2)))
 
 
 def _step_ratios(counts: Counts, visits: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from exact.chains import Chain, LazyChain, MarkovChain
 from exact.chains.table import shown
-from numeric.checks.martingales import Counts, weigh
+from numeric.checks.martingales import Counts, choice_cost, weigh
 from numeric.checks.regions import Misfit, require
 from numeric.checks.report import SHOWN, Finding, Report, Status
 from numeric.checks.states import read_labels
@@ -51,7 +51,7 @@ def check_transitions(draws: Any, chain: Chain, alpha: float) -> Report:
         summary = "the trace is too short to judge: it would not show a sampler that always takes the likeliest step"
         return report("inconclusive", summary, pvalue, findings=findings)
     # The martingale of one step gains 2δ² a visit, less the costs of the mixtures. 0.64 is for nine runs in ten.
-    costs = math.log(4 * len(steps)) + math.log(visits.max() * math.pi / 2) / 2
+    costs = math.log(4) + choice_cost(len(steps)) + math.log(visits.max() * math.pi / 2) / 2
     detectable = (math.sqrt((needed + costs) / 2) + 0.64) / math.sqrt(visits.max())
     return report(
         "passed",

@@ -17,6 +17,9 @@ START, SPLIT, END, CAPACITY = range(4)
 
 FACTORED, ZERO_PIVOT, TOO_FULL = range(3)
 
+_HUB_RATIO = 16
+"""A row that meets one column in so many is long."""
+
 _DENSE_RATIO = 16
 """Once the best pivot touches one entry in so many of those left, dense elimination is quicker."""
 
@@ -65,7 +68,13 @@ def factor(starts: np.ndarray, columns: np.ndarray, residues: np.ndarray, m: Mod
     queue = [_priority(spans, heights, 0)]
     for i in range(1, n):  # no comprehension: with one, numba drops stores through a named tuple as dead code
         heapq.heappush(queue, _priority(spans, heights, i))
-    used, eliminated, where = len(columns), _zeros(n), _zeros(n)
+    used, eliminated = len(columns), _zeros(n)
+    # A long row, as a hub has, keeps an index of its own. The others share index 0, and fill it at each use.
+    index_of, hubs = _zeros(n), 0
+    for i in range(n):
+        if _HUB_RATIO * (starts[i + 1] - starts[i]) > n:
+            index_of[i] = hubs = hubs + 1
+    indices, indexed = _zeros((hubs + 1) * n).reshape(hubs + 1, n), _zeros(n)
     for step in range(n):
         key = heapq.heappop(queue)
         while eliminated[key % n] or key != _priority(spans, heights, key % n):
@@ -87,6 +96,11 @@ def factor(starts: np.ndarray, columns: np.ndarray, residues: np.ndarray, m: Mod
                 if used > room:
                     return TOO_FULL, lu
             filled = spans[i, END]
+            where = indices[index_of[i]]
+            if not indexed[i]:
+                indexed[i] = index_of[i]
+                for place in range(spans[i, SPLIT], filled):
+                    where[lu.columns[place]] = place - spans[i, START]
             _subtract_pivot_row(lu, where, i, k, m)
             for place in range(filled, spans[i, END]):
                 _link(heads, links, heights, i, lu.columns[place])
@@ -100,23 +114,22 @@ def factor(starts: np.ndarray, columns: np.ndarray, residues: np.ndarray, m: Mod
 
 @helper(_nrt=False)
 def _subtract_pivot_row(lu: Factors, where: np.ndarray, i: int, k: int, m: Modulus) -> None:
-    """Clear column k of row i, and keep the multiplier. `where` is scratch, for the place of each column in row i."""
+    """Clear column k of row i, and keep the multiplier. `where` has each column's place in row i, from its start."""
     _, spans, columns, values, diagonal = lu
-    split, end = spans[i, SPLIT], spans[i, END]
-    for place in range(split, end):
-        where[columns[place]] = place
-    multiplier = mont_mul(values[where[k]], diagonal[k], m)
-    columns[where[k]], values[where[k]], where[columns[split]] = columns[split], values[split], where[k]
+    start, split, end = spans[i, START], spans[i, SPLIT], spans[i, END]
+    place = start + where[k]
+    multiplier = mont_mul(values[place], diagonal[k], m)
+    columns[place], values[place], where[columns[split]] = columns[split], values[split], where[k]
     columns[split], values[split] = k, multiplier
     for source in range(spans[k, SPLIT], spans[k, END]):
         j, term = columns[source], mont_mul(multiplier, values[source], m)
         if j == i:
             diagonal[i] = mod_sub(diagonal[i], term, m)
             continue
-        place = where[j]
+        place = start + where[j]
         if not (split < place < end and columns[place] == j):
             place, end = end, end + 1
-            columns[place], values[place] = j, 0
+            columns[place], values[place], where[j] = j, 0, place - start
         values[place] = mod_sub(values[place], term, m)
     spans[i, SPLIT], spans[i, END] = split + 1, end
 

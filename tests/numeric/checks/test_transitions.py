@@ -7,21 +7,33 @@ import pytest
 
 import exact
 import numeric
-from numeric.checks.martingales import Counts, weigh
+from numeric.checks.martingales import Counts, choice_cost, weigh
 
 
 def coin(p):
     return exact.MarkovChain([[1 - p, p], [0.3, 0.7]])
 
 
-def test_the_likelihood_ratio_has_mean_one():
+def test_the_likelihood_ratio_has_mean_at_most_one():
     """Summed over every path of six steps, which is what makes α a guarantee."""
     chances, mean = np.array([0.9, 0.1, 0.3, 0.7]), 0
     for path in itertools.product((0, 1), repeat=6):
         taken = np.bincount([2 * x + y for x, y in itertools.pairwise((0, *path))], minlength=4)
         counts = Counts(np.array([0, 0, 1, 1]), chances, taken, np.array([True, False, False, True]))
         mean += np.prod(chances**taken) * math.exp(weigh(counts).total)
-    assert mean == pytest.approx(1, abs=1e-6)
+    steps, rows = 4 * math.exp(-choice_cost(4)), 2 * math.exp(-choice_cost(2))
+    assert mean == pytest.approx((steps + rows + 2) / 4, abs=1e-6)
+    assert mean < 1
+
+
+def test_the_mean_stays_under_one_when_the_trace_decides_how_many_states_are_seen():
+    """Each state leads on to a new one, or rarely to a trap. Equal weights on those seen would give a mean over 1."""
+    mean = 0
+    for seen in range(1, 200):
+        taken = np.array([1, 0] * (seen - 1) + [0, 1])
+        counts = Counts(np.arange(2 * seen) // 2, np.array([1 - 1e-9, 1e-9] * seen), taken, np.zeros(2 * seen, bool))
+        mean += 1e-9 * 4 * np.exp(weigh(counts).steps).sum()
+    assert 0.1 < mean < 1
 
 
 def test_false_alarms_on_a_sticky_chain():
