@@ -85,7 +85,12 @@ def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | 
     rows = split_rows(content)
     last_cells = (row.cells[0] and next(filter(None, reversed(row.cells))) for row in rows)
     first = next(
-        (i for i, cell in enumerate(last_cells) if cell in states or is_number(cell.strip("()").split(",")[0])), None
+        (
+            i
+            for i, cell in enumerate(last_cells)
+            if _state([cell], states) in states or is_number(cell.strip("()").split(",")[0])
+        ),
+        None,
     )
     if first is None:
         raise InputError(f"no row holds a state of the chain; the last one is {brief(', '.join(rows[-1].cells))!r}")
@@ -108,6 +113,8 @@ def _states(cells: np.ndarray, states: Container[Hashable]) -> np.ndarray:
 
 def _state(cells: Sequence[str], states: Container[Hashable]) -> Hashable:
     parts: list[Any] = [cell for cell in cells if cell]
+    if len(parts) == 1 and parts[0] not in states:
+        parts = [parts[0].removeprefix("'")]  # which keeps a spreadsheet from taking a label for a formula
     if len(parts) == 1 and parts[0] in states:
         return parts[0]
     if len(parts) == 1 and parts[0].startswith("("):

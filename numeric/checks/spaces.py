@@ -19,7 +19,7 @@ LISTED = 30_000
 """The most lattice points whose law is worked out point by point."""
 
 LISTED_FREEDOM = 50
-"""Tables with more degrees of freedom are taken to be too many, without a look."""
+"""Tables with more degrees of freedom are taken to be too many to list or to count, without a look."""
 
 
 def space_of(target: Any, for_crossings: bool = False, draw: Callable[..., Any] | None = None) -> Space:
@@ -49,6 +49,8 @@ def _lattice_space(target: Any, for_crossings: bool, draw: Callable[..., Any] | 
     points = target.points if isinstance(target, WeightedPoints) else target
     if isinstance(points, Tables):
         freedom = math.prod(max(sum(map(bool, sums)) - 1, 0) for sums in (points.row_sums, points.column_sums))
+        if target is points and for_crossings and not draw and freedom > LISTED_FREEDOM:
+            raise LimitError(f"uniform tables with {freedom:,} degrees of freedom may take hours to count")
         listed = None if freedom > LISTED_FREEDOM else _few(points)
         vectors: Lattice | Margins = Margins(points)
     else:

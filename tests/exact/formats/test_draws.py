@@ -50,13 +50,14 @@ def test_special_numbers(saved):
         ("Run 1\nchain,state\n0,Sun\n0,rain\n", [["Sun", "rain"]]),
         (",0\n0,sun\n1,rain\n", [["sun", "rain"]]),
         ("1\n2.0\n7\n", [[1, 2, "7"]]),
+        ("'=\nsun\n", [["=", "sun"]]),
         ("1 2 1\n", [[1, 2, 1]]),
         ('chain,state\n0,"(0, 1)"\n0,"(1, 1)"\n', [[(0, 1), (1, 1)]]),
         ("a,b\n0,1\n1,1\n", [[(0, 1), (1, 1)]]),
     ],
 )
 def test_states(content, expected, saved):
-    assert read_draws(saved("draws.csv", content), {"sun", "rain", "7", 1, 2, (0, 1)}).tolist() == expected
+    assert read_draws(saved("draws.csv", content), {"sun", "rain", "=", "7", 1, 2, (0, 1)}).tolist() == expected
 
 
 @pytest.mark.parametrize(

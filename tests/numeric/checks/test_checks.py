@@ -183,8 +183,9 @@ def test_a_target_out_of_reach_is_refused():
     walk = exact.LazyChain(lambda x: {(x + 1) % 10**30: 1}, start=0, size=10**30)
     with pytest.raises(exact.LimitError, match="neither listed nor drawn"):
         check_draws([0, 1], walk)
-    with pytest.raises(exact.LimitError, match="pass your own as `draw`"):
-        check_invariance(faults.stuck, walk)
+    for target in walk, exact.tables([50] * 10, [50] * 10):
+        with pytest.raises(exact.LimitError, match="pass your own as `draw`"):
+            check_invariance(faults.stuck, target)
 
     def draw(count, rng):
         return np.array([int(x) * 10**15 + int(y) for x, y in rng.integers(10**15, size=(count, 2))])
