@@ -30,6 +30,9 @@ class Triangulation:
     simplices: np.ndarray
     volumes: list[Fraction]
 
+    def __repr__(self) -> str:
+        return f"<Triangulation: {len(self.simplices):,} simplices on {len(self.points):,} points>"
+
 
 class Body(ABC):
     """A polytope of positive dimension in coordinates y, which are `scale` times those of its flat."""
@@ -56,7 +59,12 @@ class Body(ABC):
         """The integrals of at least these monomials in x, in the lattice measure."""
         series, d = Series(monomials), self.dimension
         functions = self.lifting[:, 1 : None if series.degree else 1]
-        sums = race("Decomposing", self._decomposition(functions, limit)).sums(series, functions)
+        pieces = race("Decomposing", self._decomposition(functions, limit))
+        if isinstance(pieces, Pyramids):  # each face keeps a word for each monomial
+            refuse_past(
+                limit, len(pieces.graph.depths) * len(series) // 8, "the moments of the faces are worth {} pieces"
+            )
+        sums = pieces.sums(series, functions)
         stretch = int(self.lifting[0, 0])
         return {
             powers: total

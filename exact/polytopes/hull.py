@@ -15,11 +15,11 @@ from exact.polytopes.bodies import PointBody
 from exact.polytopes.charts import Chart, Flat, Point, null_rows, primitive_rows
 from exact.polytopes.description import extreme_rays
 from exact.polytopes.listing import lexicographic_order
-from exact.polytopes.polytope import MAX_LISTED, Optimum, Polytope
+from exact.polytopes.polytope import Optimum, Polytope
 from exact.polytopes.race import race
 
 
-def hull_of(generators: np.ndarray, limit: int = MAX_LISTED) -> Polytope:
+def hull_of(generators: np.ndarray, limit: int) -> Polytope:
     """The set that primitive rows (t, t·x) generate: points where t > 0, and rays where t = 0."""
     points = generators[generators[:, 0] != 0]
     if not (len(points) and generators[generators[:, 0] == 0].any()):

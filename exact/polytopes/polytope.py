@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from exact.display import brief
+from exact.display import brief, text
 from exact.errors import InputError, UnboundedError, refuse_past
 from exact.linalg.dense import product
 from exact.numbers import integer, integer_array, primitive, rational
@@ -38,12 +38,15 @@ class Optimum(NamedTuple):
     value: Fraction
     point: Point
 
+    def __repr__(self) -> str:
+        return f"Optimum(value={text(self.value)}, point={text(self.point)})"
+
 
 class Polytope:
     """The set of x with `A @ x <= b`, and with `E @ x == f` if `equations=(E, f)`.
 
     It may be empty, flat or unbounded. Its shape is found by linear programming, and vertices are listed only for
-    the questions that need them. Answers are remembered, so treat it as immutable.
+    the questions that need them. Its shape and integrals are remembered, so treat it as immutable.
 
     >>> P = Polytope([[-1, 0], [0, -1], [1, 2]], [0, 0, 2])
     >>> P.dimension, P.volume(), P.mean()
@@ -70,7 +73,7 @@ class Polytope:
 
         (rows, width), (directions, other) = read_rows(points, "points"), read_rows(rays, "rays")
         n = common_width(points=width, rays=other)
-        return hull_of(homogeneous([1] * len(rows) + [0] * len(directions), rows + directions, n), limit)
+        return hull_of(homogeneous([1] * len(rows) + [0] * len(directions), rows + directions, n), _read_limit(limit))
 
     @staticmethod
     def from_slacks(inequalities: np.ndarray, equations: np.ndarray) -> "Polytope":
@@ -172,6 +175,7 @@ class Polytope:
 
     def vertices(self, limit: int = MAX_LISTED) -> list[Point]:
         """The vertices in lexicographic order. `LimitError` refuses more than `limit`."""
+        limit = _read_limit(limit)
         self.require_bounded()
         if self.dimension <= 0:
             return [] if self.is_empty else [self._nonempty().origin]
@@ -182,7 +186,7 @@ class Polytope:
 
     def facets(self, limit: int = MAX_LISTED) -> tuple[list[list[int]], list[int]]:
         """One inequality (A, b) for each facet: primitive, sorted, and free of `affine_hull`'s leading variables."""
-        rows = self._nonempty().extend(self._facets(limit)).tolist()
+        rows = self._nonempty().extend(self._facets(_read_limit(limit))).tolist()
         rows.sort(key=lambda row: row[1:], reverse=True)
         return _split(integer_array(rows).reshape(-1, self.ambient_dimension + 1))
 
@@ -202,7 +206,7 @@ class Polytope:
         """At most `limit` simplices that cover the polytope without overlap, with their exact volumes."""
         self.require_bounded()
         if self.dimension > 0:
-            return self._body.triangulation(limit)
+            return self._body.triangulation(_read_limit(limit))
         count = self.dimension + 1
         return Triangulation(self.vertices(), np.zeros((count, count), np.int32), [Fraction(1)] * count)
 
@@ -373,7 +377,7 @@ class Polytope:
 
     def _integrals(self, monomials: list[Monomial], limit: int) -> list[Fraction]:
         """The integrals in the lattice measure, over a set that is bounded and not empty."""
-        missing = list(set(monomials) - self._known.keys())
+        missing, limit = list(set(monomials) - self._known.keys()), _read_limit(limit)
         for powers in missing:
             refuse_past(limit, math.prod(k + 1 for k in powers) + sum(powers) ** 2, "a monomial needs {} terms")
         if self.is_point:
@@ -396,6 +400,10 @@ def check_measure(measure: str) -> None:
     """Insist on one of the three named measures."""
     if measure not in ("ambient", "euclidean", "lattice"):
         raise InputError(f"the measure must be 'ambient', 'euclidean' or 'lattice', not {brief(measure)!r}")
+
+
+def _read_limit(limit: Any) -> int:
+    return 2**62 if limit == math.inf else integer(limit, "limit", least=0)
 
 
 def _monomial(n: int, *variables: int) -> Monomial:

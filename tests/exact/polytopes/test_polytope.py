@@ -187,6 +187,12 @@ def test_large_tableaux_count_for_more_against_a_limit():
         P.vertices(limit=100_000)
 
 
+def test_reprs_take_any_number_of_digits():
+    P = Polytope([[1], [-1]], [10**5000, 0])
+    assert repr(P.maximize([1])).count("0") == 10_000
+    assert repr(P.triangulation(limit=math.inf)) == "<Triangulation: 1 simplices on 2 points>"
+
+
 def test_polynomials():
     P, (x, y) = Polytope([[-1, 0], [0, -1], [1, 1]], [0, 0, 1]), sympy.symbols("x y")
     expected = F(3 * 6 * 120, math.factorial(10)) - F(1, 12) + F(1, 2)  # Dirichlet's integral
@@ -230,6 +236,7 @@ def test_images():
         (lambda: cube(2).maximize([1]), "the objective has 1 entries"),
         (lambda: cube(2).image([[1, 2, 3]]), "3 columns"),
         (lambda: cube(2).volume("normalized"), "'ambient', 'euclidean' or 'lattice'"),
+        (lambda: cube(2).vertices(limit="many"), "limit is not a number"),
         (lambda: cube(2).pyramid(4, (0, 0)), "no row 4"),
         (lambda: cube(2, [[1, 1]], [2]).pyramid(4, (0, 0)), "gives no facet"),
     ],
