@@ -10,10 +10,9 @@ import numpy as np
 from exact.display import brief, jsonable
 from exact.errors import InputError
 from exact.formats.cdd import format_cdd, parse_cdd
-from exact.formats.files import FilePath, naming, read_text, write_text
+from exact.formats.files import FilePath, naming, parse_json, read_text, write_text
 from exact.formats.latte import format_latte, parse_latte
 from exact.formats.rows import declared_width, inequality_rows, vertex_rows
-from exact.numbers import integer
 from exact.polytopes import Polytope
 from exact.polytopes.listing import points
 from exact.polytopes.polytope import MAX_LISTED
@@ -47,7 +46,7 @@ def read_with_format(path: FilePath, format: str | None = None) -> tuple[Polytop
             elif re.search(r"(?m)^\s*[{[]", content):
                 format = "json"
         if format == "json":
-            return _parse_json(content), format
+            return _from_json(content), format
         if format.startswith("cdd"):
             return parse_cdd(content), "cdd"
         return parse_latte(content, format == "latte-vrep"), format
@@ -89,11 +88,8 @@ def _check(format: str | None) -> None:
         raise InputError(f"the format must be one of {', '.join(FORMATS)}, not {brief(format)!r}")
 
 
-def _parse_json(content: str) -> Polytope:
-    try:
-        data = json.loads(content, parse_float=str, parse_int=integer, object_pairs_hook=_without_repeats)
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"the file is not JSON: {error}") from None
+def _from_json(content: str) -> Polytope:
+    data = parse_json(content)
     if not isinstance(data, dict) or not data.keys() & _KEYS:
         raise InputError('the JSON must be an object with "A" and "b", or with "points"')
     if unknown := data.keys() - _KEYS - _REMARKS:
@@ -110,15 +106,6 @@ def _parse_json(content: str) -> Polytope:
     if isinstance(equations, dict) and equations.keys() == {"E", "f"}:
         equations = equations["E"], equations["f"]
     return Polytope(data.get("A") or nothing, data.get("b", []), equations)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    data: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in data:
-            raise InputError(f"the key {brief(key)!r} appears twice")
-        data[key] = value
-    return data
 
 
 def _format_json(polytope: Polytope) -> str:

@@ -153,7 +153,7 @@ def _explore(
                     state[_EDGES] += 1
             faces[f, _STOP] = state[_EDGES]
             levels[level, _NEXT], levels[level, _FACETS] = faces[f, _START], facets
-            work += facets * count * (words + 2) + m * len(levels)
+            work += 300 + facets * (30 + count * (words + 2) // 8) + m * len(levels) // 4
         elif e == faces[f, _STOP]:
             state[_LEVEL] -= 1
         else:

@@ -80,10 +80,10 @@ def test_the_format_can_be_stated(saved):
         (HREP + "integer 1 1", "only linearity and nonnegative"),
         (HREP + "1 1 1", "but there are 4"),
         ('{"A": [[1]], "b": [1], "bounds": [0]}', "'bounds' is not known"),
-        ('{"A": [[1]], "b": [1], "b": [2]}', "appears twice"),
+        ('{"A": [[1]], "b": [1], "b": [2]}', "given twice"),
         ('{"A": [[1]], "b": [1], "points": [[1]]}', "not both"),
         ('{"A": [[1]], "b": [NaN]}', "not a finite"),
-        ('{"A": [[1]]', "not JSON"),
+        ('{"A": [[1]]', "not valid JSON"),
     ],
 )
 def test_bad_files_name_the_cause(saved, content, message):
