@@ -22,7 +22,7 @@ class Floats:
     product gains a relative error of at most `terms` roundings, and P^t has t times that.
     """
 
-    precision, entry_bytes = 53, 8
+    precision, entry_bytes, product_cost = 53, 8, 0.05
 
     def __init__(self, table: Table, law: list[Fraction]) -> None:
         self.law = np.array([float(p) for p in law])
@@ -92,6 +92,7 @@ class Balls:
     def __init__(self, table: Table, law: list[Fraction], precision: int) -> None:
         self.table, self._exact_law = table, law
         self.precision, self.entry_bytes = precision, 64 + precision // 8
+        self.product_cost = 3 * (precision / 64) ** 1.6  # in nanoseconds
 
     @functools.cached_property
     def law(self) -> list[arb]:

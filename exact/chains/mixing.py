@@ -170,3 +170,5 @@ class _Search:
     def _check_room(self, arithmetic: Floats | Balls, squares: int) -> None:
         size = (squares + 4) * arithmetic.entry_bytes * self.table.size**2
         refuse_past(self.limit, size, "the powers of the matrix need at least {} bytes")
+        work = int(2 * squares * self.table.size**3 * arithmetic.product_cost)
+        refuse_past(WORK_PER_BYTE * self.limit, work, "the powers of the matrix take at least {} operations")

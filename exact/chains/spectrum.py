@@ -67,9 +67,9 @@ def slem_bounds(table: Table, digits: int, limit: int, for_gap: bool = False) ->
     if table.size > _QUICK_STATES and digits < 15 and (found := modulus_bounds(table, 10 * limit)) and is_tight(*found):
         return found
     factors, working = _other_factors(table, limit), digits
-    while not is_tight(*(found := _largest_modulus(factors, working))):
+    while not is_tight(*(bounds := _largest_modulus(factors, working))):
         working *= 2
-    return found
+    return bounds
 
 
 def _keeps_circling(table: Table) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +12,24 @@ from exact.chains.building import Entries
 from exact.chains.table import shown
 from exact.display import brief
 from exact.errors import InputError
-from exact.formats.delimited import Grid, parse_grid
+from exact.formats.delimited import Grid, Row, parse_grid, split_rows
 from exact.formats.files import FilePath, naming, parse_json, read_text
 from exact.formats.market import Entry, is_market, parse_market
 from exact.formats.prism import parse_transitions
 
 _TOTAL = re.compile(r"(grand |row |column )?(totals?|sums?):?", re.IGNORECASE)
+_EDGE_HEADER = re.compile(
+    r'^[^\w\n]*(from|source)[ ",;\t|]+(to|target)[ ",;\t|]+(p|prob|probability|weight|count|n)[^\w\n]*$',
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def read_chain(path: FilePath, normalize: bool = False) -> MarkovChain:
     """The chain in a file. Its rows must sum to 1, unless `normalize` rescales them.
 
     The file is Matrix Market if it has that banner, JSON if it is named or starts so, a list of transitions if it is
-    named .tra, and otherwise a table. States are the table's labels, or else the integers from 0.
+    named .tra, and otherwise a table: the matrix, or a line for each transition under `from,to,probability`. States are
+    the table's labels, or else the integers from 0.
     """
     with naming(path):
         content, suffix = read_text(path), Path(path).suffix.lower()
@@ -36,6 +42,8 @@ def read_chain(path: FilePath, normalize: bool = False) -> MarkovChain:
             entries = _from_json(parse_json(content))
         elif suffix == ".tra":
             entries = _from_list(*parse_transitions(content), lambda i: f"state {i}")
+        elif _EDGE_HEADER.search(content[:1000]):
+            entries = _from_edges(split_rows(content))
         else:
             entries = _from_grid(parse_grid(content, square=True), blank_is_zero=not normalize)
         return MarkovChain(entries, normalize=normalize)
@@ -73,6 +81,20 @@ def _from_list(size: int, listed: list[Entry], name: Callable[[int], str]) -> En
     )
 
 
+def _from_edges(rows: list[Row]) -> Entries:
+    """A transition on each line below the header. States come in the order they are named, or of their numbers."""
+    header = next((k for k, row in enumerate(rows) if _EDGE_HEADER.search(",".join(row.cells))), -1)
+    edges = [(line, [cell for cell in cells if cell]) for line, cells in rows[header + 1 :]]
+    if broken := [line for line, cells in edges if len(cells) != 3]:
+        raise InputError(f"line {broken[0]} should be `from,to,probability`")
+    labels = list(dict.fromkeys(label for _, cells in edges for label in cells[:2]))
+    if _are_integers(labels):
+        labels.sort(key=int)
+    index, states = {label: i for i, label in enumerate(labels)}, _states(labels)
+    listed = [Entry(index[x], index[y], p, line) for line, (x, y, p) in edges]
+    return replace(_from_list(len(states), listed, lambda i: f"state {shown(states[i])}"), states=states)
+
+
 def _line(listed: Iterable[Entry], i: int, j: int) -> int:
     return next(entry.line for entry in listed if entry[:2] == (i, j))
 
@@ -89,11 +111,19 @@ def _from_json(data: Any) -> Entries:
             ):
                 data, states = value, data.get(keys.get("states"))
                 break
-    if isinstance(states, list):
-        states = [tuple(state) if isinstance(state, list) else state for state in states]
+    if states is not None:
+        if not isinstance(states, list):
+            raise InputError(f'"states" must be a list of labels, not {brief(states)}')
+        states = list(map(_label, states))
     if isinstance(data, dict):
         return building.from_mapping(data, states and [str(state) for state in states])
     return building.from_matrix(data, states)
+
+
+def _label(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_label, value))
+    return float(value) if isinstance(value, Decimal) else value
 
 
 def _from_grid(grid: Grid, blank_is_zero: bool) -> Entries:
@@ -117,15 +147,27 @@ def _from_grid(grid: Grid, blank_is_zero: bool) -> Entries:
     if labels and "" in labels:
         raise InputError(f"state number {labels.index('') + 1} has no label")
     rows = [{k: grid.rows[i].cells[j] or ("0" if blank_is_zero else "") for k, j in enumerate(columns)} for i in kept]
-    states: Any = labels or range(len(kept))
-    if labels and all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) for label in labels):
-        states = list(map(int, labels))
+    states = _states(labels) if labels else range(len(kept))
     return _Located(
         rows,
         states,
         lambda i: f"line {grid.rows[kept[i]].line} (state {shown(states[i])})",
         lambda i, j: grid.place(kept[i], columns[j]),
     )
+
+
+def _are_integers(labels: list[str]) -> bool:
+    return all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) for label in labels)
+
+
+def _states(labels: list[str]) -> list[Any]:
+    return list(map(int, labels)) if _are_integers(labels) else labels
+
+
+def _endings(labels: list[str]) -> list[str]:
+    """What is left of each label after the start that all share, such as "from " or "X"."""
+    shared = next((k for k, letters in enumerate(zip(*labels)) if len(set(letters)) > 1), 0)
+    return [label[shared:].casefold() for label in labels]
 
 
 def _matched(states: list[str], columns: dict[int, str]) -> list[int]:
@@ -136,6 +178,9 @@ def _matched(states: list[str], columns: dict[int, str]) -> list[int]:
     if len(by_name) == len(columns) and wanted == set(by_name):
         return [by_name[fold(state)] for state in states]
     if len(columns) == len(states) and not wanted & set(by_name):  # other names altogether, such as R's V1, V2, …
+        ours, theirs = _endings(states), _endings(list(columns.values()))
+        if ours != theirs and sorted(ours) == sorted(theirs):
+            raise InputError("the columns seem to be in another order than the rows; give both the same labels")
         return list(columns)
     if stranger := next((name for name in columns.values() if fold(name) not in wanted), None):
         raise InputError(f"the column {shown(stranger)} has no row of that name")

@@ -119,6 +119,7 @@ def _fitness(content: str, separator: str) -> int:
             cells = row.cells[:_SAMPLE_CELLS]
             numeric = [is_number(cell.replace(",", ".")) for cell in cells]
             scraps = sum(bool(cell) and not number for cell, number in zip(cells[1:], numeric[1:]))
+            scraps += separator in ", " and ";" in cells[0]  # a decimal comma was taken for the separator
             total += max(0, 2 * sum(numeric) - scraps)
     except csv.Error:
         return -1
@@ -194,10 +195,16 @@ def _is_numeric_header(rows: list[Row], side: int | None) -> bool:
         return len({corner, *names}) > len(names) and not any(is_number(x) and not x.isdecimal() for x in names)
     if corner and not _is_text(corner):
         return False
-    if names == below or any(map(_is_text, below)):
-        return names == below or not corner
+    if names == below if side is None else len(set(names)) == len(names) and _meanings(names) == _meanings(below):
+        return True
+    if any(map(_is_text, below)):
+        return not corner
     counting = names in ([str(k + first) for k in range(len(names))] for first in (0, 1))
     return side is None and (counting or any(map(_is_text, names)) or (_ascends(names) and _ascends(below)))
+
+
+def _meanings(cells: list[str]) -> set[object]:
+    return {rational(cell) if is_number(cell) else cell for cell in cells}
 
 
 def _ascends(cells: list[str]) -> bool:

@@ -35,7 +35,7 @@ def parse_transitions(content: str) -> tuple[int, list[Entry]]:
     if not lines:
         raise InputError("the file has no transitions")
     (first, header), body = lines[0], lines[1:]
-    if len(header) in (3, 4) and all(word.isdecimal() for word in header):
+    if len(header) in (3, 4) and all(word.isdecimal() for word in header) and int(header[0][:18]):
         _check_model("mdp" if len(header) == 3 else "pomdp", first)
     is_storm = [word.lower() for word in header] == ["dtmc"]
     if not is_storm and len(header) != 2:

@@ -44,8 +44,8 @@ def solve(matrix: SparseMatrix, targets: Sequence[np.ndarray], limit: int = MEMO
 class _FactoredSystem:
     def __init__(self, matrix: SparseMatrix, bits: np.ndarray, limit: int) -> None:
         self.size = matrix.size
-        self.norm = max(matrix.row_sums(np.abs(matrix.values)))
-        self.determinant_bits = min(_hadamard_bits(matrix, lines) for lines in (matrix.rows, matrix.columns))
+        sizes = np.abs(matrix.values)
+        self.norm, self.determinant_bits = max(matrix.row_sums(sizes)), _hadamard_bits(matrix, sizes)
         most_digits = int(matrix.row_sums(bits // 32 + 1).max()) + 2
         # A carry must fit one word, and an inner product of the factors two.
         for p in primes(min(62 - most_digits.bit_length(), (126 - self.size.bit_length()) // 2)):
@@ -75,11 +75,15 @@ class _FactoredSystem:
         raise AssertionError("Hadamard's bound gives enough digits")
 
 
-def _hadamard_bits(matrix: SparseMatrix, lines: np.ndarray) -> float:
+def _hadamard_bits(matrix: SparseMatrix, sizes: np.ndarray) -> float:
     """The logarithm of the product of the lengths of the rows or the columns, which bounds the determinant."""
-    squares = np.full(matrix.size, -np.inf)
-    np.logaddexp2.at(squares, lines, [2 * math.log2(abs(x) or 1) for x in matrix.values])
-    return squares.sum() / 2
+    logarithms, squares = (
+        2 * np.fromiter(map(math.log2, np.maximum(sizes, 1)), float),
+        np.full((2, matrix.size), -np.inf),
+    )
+    np.logaddexp2.at(squares[0], matrix.rows, logarithms)
+    np.logaddexp2.at(squares[1], matrix.columns, logarithms)
+    return squares.sum(axis=1).min() / 2
 
 
 def _checkpoints(enough: int) -> Iterator[int]:

@@ -61,3 +61,41 @@ def test_a_chain_as_people_save_it(saved, name, content, states):
 def test_bad_files_name_the_place_and_the_cause(saved, name, content, message):
     with pytest.raises(exact.InputError, match=message):
         exact.read_chain(saved(name, content))
+
+
+@pytest.mark.parametrize(
+    ("content", "states"),
+    [
+        (",1,2\n2,3,1\n1,1,1\n", [2, 1]),
+        ("from,to,count\n1,0,3\n1,1,1\n0,0,1\n0,1,1\n", [1, 0]),
+        (
+            "Weather\n\nSource;Target;Probability\nwet;wet;0,25\nwet;dry;0,75\ndry;dry;0,5\ndry;wet;0,5\n",
+            ["wet", "dry"],
+        ),
+    ],
+)
+def test_labels_are_not_taken_for_counts(tmp_path, content, states):
+    (path := tmp_path / "counts.csv").write_text(content)
+    chain = exact.read_chain(path, normalize=True)
+    assert [[4 * chain.probability(x, y) for y in states] for x in states] == [[1, 3], [2, 2]]
+
+
+def test_a_blank_diagonal_is_not_taken_for_a_corner(tmp_path):
+    (path := tmp_path / "triangle.csv").write_text(",0.5,0.5\n0.5,,0.5\n0.5,0.5,\n")
+    assert exact.read_chain(path).return_times() == {0: 3, 1: 3, 2: 3}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", ",to b,to a\nfrom a,0.1,0.9\nfrom b,0.2,0.8", "another order"),
+        ("a.csv", "from,to,p\na,b,1", "'b' has no transition"),
+        ("a.csv", "from,to,p\na,a", "line 2 should be"),
+        ("a.json", '{"states": 5, "P": {"a": {"a": 1}}}', "list of labels"),
+        ("a.tra", "0 1 1\n1 0 1", "should be `dtmc`"),
+    ],
+)
+def test_doubtful_labels_and_lists_are_refused(tmp_path, name, content, cause):
+    (path := tmp_path / name).write_text(content)
+    with pytest.raises(exact.InputError, match=cause):
+        exact.read_chain(path)
