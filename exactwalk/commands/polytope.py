@@ -1,12 +1,14 @@
 """`exactwalk polytope`: the shape, vertices, volume, moments and lattice points of a polytope."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import exact
-from exactwalk.output import SUMMARY_ROWS, Json, print_facts, print_json, print_table
+import numeric
+from exactwalk.output import SUMMARY_ROWS, Json, Plot, print_facts, print_json, print_table, save_pictures
 
 if TYPE_CHECKING:
     from exact.polytopes import Polytope
@@ -46,6 +48,7 @@ def polytope(
     irredundant: Annotated[bool, _flag("irredundant", "First reduce it to facets and equations.")] = False,
     output: Annotated[Path | None, typer.Option(help="Write it to an .ine, .ext, .latte, .vrep or .json file.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Replace the size limit of each result.")] = None,
+    plot: Plot = None,
     json: Json = False,
 ) -> None:
     """The shape of a polytope, and any of its vertices, facets, volume, moments and lattice points."""
@@ -100,6 +103,8 @@ def polytope(
     results = {name: answer() for name, asked, answer in questions if asked}
     if output:
         exact.write_polytope(P, output, **within)
+    if plot:
+        save_pictures(plot, [partial(numeric.plots.polygon, P)])
     if json:
         print_json(shape | results)
     else:

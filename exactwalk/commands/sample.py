@@ -6,13 +6,15 @@ import io
 import re
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import exact
-from exactwalk.output import SUMMARY_ROWS, Json, Seed, print_facts, print_json, print_table
+import numeric
+from exactwalk.output import SUMMARY_ROWS, Json, Plot, Seed, print_facts, print_json, print_table, save_pictures
 from exactwalk.targets import Format, Hypergeometric, KindOption, Normalize, TargetFile, read_target
 
 DIAGNOSED = 10**6
@@ -43,11 +45,10 @@ def sample(
     limit: Annotated[int | None, typer.Option(min=1, help="For exact: the most simplices, or counting steps.")] = None,
     memory_limit: Annotated[int | None, typer.Option(min=1, help="The most bytes that the draws may take.")] = None,
     seed: Seed = 0,
+    plot: Plot = None,
     as_json: Json = False,
 ) -> None:
     """Draw from a chain, a polytope, its lattice points or tables. Without --output, print the draws as CSV."""
-    from numeric import walks
-
     if output and output.suffix.lower() not in ("", ".csv", ".npy"):
         raise exact.InputError(f"the output must be a .csv or .npy file, not {output.name}")
     if output and output.resolve() == file.resolve():
@@ -57,7 +58,9 @@ def sample(
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     options |= {"burn_in": burn_in, "thin": thin, "memory_limit": memory_limit}
     options |= {"moves": exact.read_matrix(moves)} if moves else {}
-    run = walks.simulate(target, draws, chains, method.lower(), _start(start, target), seed, **options)
+    run = numeric.simulate(target, draws, chains, method.lower(), _start(start, target), seed, **options)
+    if plot:
+        save_pictures(plot, [partial(numeric.plots.draws, run.draws, target)])
     if output:
         _write(run.draws, output)
     elif not as_json:
@@ -133,8 +136,6 @@ def _cell(label: Any) -> str:
 
 def _summary(draws: Any, most: int | None) -> list[dict[str, Any]]:
     """For the first coordinates: the mean, the standard deviation, the effective sample size and R-hat."""
-    from numeric import walks
-
     if draws.ndim == 2 or draws.shape[1] < 4 or draws.dtype == object:
         return []
     draws = draws[..., :most]
