@@ -45,4 +45,8 @@ def test_the_reference_is_complete():
     assert [name for name in [*exact.__all__, *numeric.__all__] if f"`{name}`" not in reference] == []
     for name, command in typer.main.get_command(application()).commands.items():
         assert f"`exactwalk {name}`" in reference
-        assert [p.opts for p in command.params if p.opts[0][0] == "-" and not any(o in everything for o in p.opts)] == []
+        assert [
+            p.opts
+            for p in command.params
+            if p.opts[0][0] == "-" and not any(o in everything for o in p.opts + p.secondary_opts)
+        ] == []

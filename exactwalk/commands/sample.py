@@ -140,10 +140,10 @@ def _summary(draws: Any, most: int | None) -> list[dict[str, Any]]:
         return []
     draws = draws[..., :most]
     judged = draws[:, : max(1000, DIAGNOSED // draws[:, 0].size)]
-    sizes = walks.effective_sample_size(judged) * draws.shape[1] / judged.shape[1]
+    sizes = numeric.effective_sample_size(judged) * draws.shape[1] / judged.shape[1]
     return [
         {"coordinate": f"x{j + 1}", "mean": x.mean(), "deviation": x.std(), "effective_draws": size, "r_hat": r_hat}
-        for j, (x, size, r_hat) in enumerate(zip(draws.transpose(2, 0, 1), sizes, walks.r_hat(judged)))
+        for j, (x, size, r_hat) in enumerate(zip(draws.transpose(2, 0, 1), sizes, numeric.r_hat(judged)))
     ]
 
 
