@@ -32,6 +32,8 @@ class Model(LazyChain):
     `at_least()` bounds their number from below, so that a huge model is still refused at once.
     """
 
+    path: Path
+
     def __init__(
         self,
         step: Callable[[Any], Mapping[Any, Any]],
@@ -75,9 +77,10 @@ class Model(LazyChain):
         return building.tabulate(Entries(rows, states), normalize=False)[0]
 
     def lazy(self, hold: Any = "1/2") -> "Model":
-        moving = float(1 - read_probability(hold, "hold"))
+        hold = read_probability(hold, "hold")
+        moving = float(1 - hold)
         return Model(
-            super().lazy(hold)._step,
+            functools.partial(self._held_step, hold),
             self.start,
             path=lambda x, gaps, rng: self.path(x, rng.binomial(gaps, moving).tolist(), rng),
             listing=self._listing,
