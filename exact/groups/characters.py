@@ -1,0 +1,74 @@
+"""Sums of characters, at every element at once, with proved errors.
+
+The character y is x → exp(2πi Σ xⱼyⱼ/mⱼ). The formula is symmetric, so one routine gives both the eigenvalues of a
+walk, Σₓ p(x) χ_y(x), and its law from a few of them.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from flint import acb, fmpq
+
+from exact.groups.measure import Measure
+
+_BLOCK = 2**16
+
+
+def phases(moduli: tuple[int, ...], xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+    """Entry (i, j) is the power of exp(2πi / lcm of the moduli) that character `ys[j]` gives to `xs[i]`."""
+    exponent = math.lcm(*moduli)
+    return (xs * (exponent // np.array(moduli))) @ ys.T % exponent
+
+
+def transform(measure: Measure, characters: np.ndarray) -> list[acb]:
+    """The mean of each character under the measure, as a ball at the working precision."""
+    exponent, table = math.lcm(*measure.moduli), phases(measure.moduli, characters, measure.points)
+    roots = {j: acb(fmpq(2 * j, exponent)).exp_pi_i() for j in np.unique(table).tolist()}
+    return [sum(w * roots[j] for w, j in zip(measure.weights, row)) / measure.total for row in table.tolist()]
+
+
+def character_sums(
+    on: Measure, characters: np.ndarray, coefficients: np.ndarray, real: bool = False
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Σ c_y χ_y, or its real part, on the measure's whole group, in the precision of the complex coefficients.
+
+    It comes in blocks, each with the positions at which its rows begin. A position is a row's start plus a column,
+    and a character of a sum is a product, so a block is one product of matrices.
+    """
+    for starts, length in _rectangles(on.moduli, max(1, min(math.isqrt(on.size), 2**22 // len(characters)))):
+        columns = _roots(on, np.arange(length), characters, coefficients.real.dtype.type)
+        right = np.ascontiguousarray(columns.conj().view(columns.real.dtype).T if real else columns.T)
+        height = max(16, _BLOCK // max(length, len(characters)))
+        for first in range(0, len(starts), height):
+            rows = starts[first : first + height]
+            left = _roots(on, rows, characters, coefficients.real.dtype.type) * coefficients
+            yield rows, (left.view(right.dtype) if real else left) @ right
+
+
+def sum_error(terms: int, dtype: Any = np.float64) -> float:
+    """A bound on the error of `character_sums`, and of their moduli, if the |c_y| sum to 1.
+
+    In roundings: a root of unity is within 14, if sines and cosines are within 4 ulp. A term has two roots, a rounded
+    coefficient and a product, and the sum, in any order, adds under 3 for each term.
+    """
+    return (3 * terms + 40) * float(np.finfo(dtype).eps) / 2
+
+
+def _roots(on: Measure, positions: np.ndarray, characters: np.ndarray, real_type: Any) -> np.ndarray:
+    exponent, powers = math.lcm(*on.moduli), phases(on.moduli, on.at(positions), characters)
+    centred = np.where(2 * powers > exponent, powers - exponent, powers).astype(real_type)
+    angles = centred / exponent * (8 * np.arctan(real_type(1)))
+    return np.cos(angles) + 1j * np.sin(angles)
+
+
+def _rectangles(moduli: tuple[int, ...], length: int) -> Iterator[tuple[np.ndarray, int]]:
+    """Cover the positions with rows of up to `length`, such that adding a column to a row's start carries no digit."""
+    axis = next(i for i in range(len(moduli)) if math.prod(moduli[i + 1 :]) <= length)
+    inner, span = math.prod(moduli[axis + 1 :]), math.prod(moduli[axis:])
+    length = min(length // inner * inner, span)
+    sheets, whole = np.arange(0, math.prod(moduli), span), span - span % length
+    yield (sheets[:, None] + np.arange(0, whole, length)).ravel(), length
+    if whole < span:
+        yield sheets + whole, span - whole

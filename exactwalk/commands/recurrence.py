@@ -1,0 +1,65 @@
+"""`exactwalk recurrence`: true mixing times of a recurrence's walks, beside their bounds."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+
+import exact
+from exactwalk.output import Json, print_facts, print_json, print_table
+
+
+def recurrence(
+    coefficients: Annotated[
+        str, typer.Option("--coefficients", "-c", help="The c in G_k = c_1 G_(k-1) + c_2 G_(k-2) + ..., such as 3,-1.")
+    ],
+    initial: Annotated[str, typer.Option("--initial", "-i", help="The first terms, such as 1,3.")] = "1",
+    n: Annotated[str, typer.Option("--n", "-n", help="One n, or a range such as 5-12.")] = "1-9",
+    eps: Annotated[str, typer.Option(help="The distance for the mixing time.")] = "1/4",
+    bounds: Annotated[bool, typer.Option(help="Give the bounds too.")] = True,
+    limit: Annotated[int, typer.Option(min=1, help="Bytes that a question may use.")] = 4 * 10**9,
+    json: Json = False,
+) -> None:
+    """Mixing times and bounds of the walk on Z/G_n that adds one of G_1, ..., G_n."""
+    from exact.progress import progress
+
+    sequence = _integers(coefficients, "--coefficients"), _integers(initial, "--initial")
+    lengths, distance, rows = _range(n), exact.rational(eps, "--eps"), []
+    with progress("Walks", lengths.stop - lengths.start) as advance:
+        for length in reversed(lengths):  # what is too large is refused before any work is done
+            walk = exact.recurrence_walk(*sequence, length)
+            row = {"n": length, "states": walk.size, "mixing_time": walk.mixing_time(distance, limit=limit)}
+            rows.append(row | {"bounds": walk.bounds(distance, limit=limit).rows if bounds else ()})
+            advance()
+    result = {"coefficients": sequence[0], "initial": sequence[1], "eps": distance, "rows": rows[::-1]}
+    (print_json if json else _print_report)(result)
+
+
+def _integers(content: str, name: str) -> list[int]:
+    from exact.numbers import integer
+
+    return [integer(word, f"an entry of {name}") for word in re.findall(r"[^\s,;\[\]()]+", content)]
+
+
+def _range(content: str) -> range:
+    match = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:(?:-|–|:|\.\.)\s*([0-9]{1,18})\s*)?", content)
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise exact.InputError(f"--n must be a positive integer or a rising range such as 5-12, not {content[:40]!r}")
+    return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+
+def _print_report(result: dict[str, Any]) -> None:
+    rows = result["rows"]
+    print_facts({name: result[name] for name in ("coefficients", "initial", "eps")})
+    headings = [f"{'≥' if bound.side == 'lower' else '≤'} {bound.name}" for bound in rows[0]["bounds"]]
+    print_table(
+        ["n", "states", "mixing time", *headings],
+        ([r["n"], r["states"], r["mixing_time"], *("-" if b.reason else b.value for b in r["bounds"])] for r in rows),
+    )
+    missing: dict[tuple[str, str], list[int]] = {}
+    for row in rows:
+        for bound in row["bounds"]:
+            if bound.reason:
+                missing.setdefault((bound.name, bound.reason), []).append(row["n"])
+    for (name, reason), lengths in missing.items():
+        print(f"{name} gives no bound for n = {', '.join(map(str, lengths))}: {reason}")
