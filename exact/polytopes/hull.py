@@ -15,6 +15,7 @@ from exact.polytopes.bodies import PointBody
 from exact.polytopes.charts import Chart, Flat, Point, null_rows, primitive_rows
 from exact.polytopes.description import extreme_rays
 from exact.polytopes.listing import lexicographic_order
+from exact.polytopes.notation import hull_latex
 from exact.polytopes.polytope import Optimum, Polytope
 from exact.polytopes.race import race
 
@@ -44,6 +45,9 @@ class Hull(Polytope):
 
     def __repr__(self) -> str:
         return f"<Polytope in {self.ambient_dimension} coordinates: the hull of {len(self.generators)} points>"
+
+    def _repr_latex_(self) -> str:
+        return hull_latex(self.generators)
 
     def interior_point(self) -> Point:
         """A point of the relative interior."""

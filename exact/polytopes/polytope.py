@@ -20,6 +20,7 @@ from exact.polytopes.conversion import essential_rows
 from exact.polytopes.halfspaces import find_chart, find_ray, independent_blocks, mapped_system
 from exact.polytopes.listing import sorted_points
 from exact.polytopes.moments import Monomial
+from exact.polytopes.notation import system_latex
 from exact.polytopes.pivoting import Section
 
 if TYPE_CHECKING:
@@ -83,6 +84,9 @@ class Polytope:
     def __repr__(self) -> str:
         inequalities, equations = map(len, self._system)
         return f"<Polytope in {self.ambient_dimension} coordinates: {inequalities} inequalities, {equations} equations>"
+
+    def _repr_latex_(self) -> str:
+        return system_latex(self.ambient_dimension, *self._given)
 
     @cached_property
     def A(self) -> list[list[Fraction]]:

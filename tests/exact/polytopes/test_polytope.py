@@ -253,3 +253,13 @@ P = exact.Polytope(*{PENTAGON})
 P.vertices(), P.facets(), P.volume(), P.covariance(), P.triangulation(), P.pyramid(4, (1, 4)).volume()
 assert not {{"numba", "sympy", "scipy"}} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_notebooks_show_the_description_given():
+    shown = Polytope([[1, "-1/2"], [0, 0]], [3, 1], ([[-1, 0]], [0]))._repr_latex_()
+    assert r"x_{1} - \frac{1}{2}x_{2} & \le & 3 \\ 0 & \le & 1 \\ - x_{1} & = & 0" in shown
+    assert (
+        r"\left(0, \frac{1}{3}\right),\ \left(1, 2\right)" in Polytope.from_points([[1, 2], [0, "1/3"]])._repr_latex_()
+    )
+    for large in (Polytope(np.ones((99, 99)), [10**5000] * 99), Polytope.from_points(np.eye(99))):
+        assert "dots" in large._repr_latex_() and len(large._repr_latex_()) < 3000
