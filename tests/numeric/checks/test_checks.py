@@ -195,6 +195,13 @@ def test_a_target_out_of_reach_is_refused():
     assert not check_invariance(lambda x, k, rng: x // 2, walk, rng=0, stages=stages, draw=draw)
 
 
+def test_a_group_larger_than_any_float():
+    walk = exact.recurrence_walk([1, 1], [1, 2], 1500)
+    draws = numeric.sample(walk, 500, method="exact", rng=0)
+    assert check_draws(draws, walk)
+    assert not check_draws(draws - draws % 2, walk)
+
+
 def test_tables(rng):
     from scipy.stats import random_table
 
