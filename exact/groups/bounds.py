@@ -9,7 +9,7 @@ from flint import arb, ctx
 
 from exact.balls import ball
 from exact.chains.bounds import Bound
-from exact.chains.inequalities import Inequalities, bound, require
+from exact.chains.inequalities import Inequalities, bound
 from exact.groups.mixing import counting_bound, least_time
 from exact.groups.spectrum import Spectrum
 

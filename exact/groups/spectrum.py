@@ -3,6 +3,7 @@
 import functools
 import math
 from fractions import Fraction
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from flint import acb, arb, ctx
@@ -34,7 +35,7 @@ class Spectrum:
                     self.moduli[start : start + len(row)] = row
                 advance(block.size)
         self.moduli[0] = -1
-        self._balls: dict[tuple[Measure, int], list[acb]] = {}
+        self._balls: WeakKeyDictionary[Measure, dict[int, list[acb]]] = WeakKeyDictionary()
 
     # The largest modulus
 
@@ -59,7 +60,7 @@ class Spectrum:
 
     @functools.cached_property
     def leading(self) -> tuple[np.ndarray, np.ndarray]:
-        """Positions of the characters of largest modulus, in order, and how many each stands for: 2 with a conjugate."""
+        """Positions of the characters of largest modulus, in order. Each stands for 1, or with its conjugate 2."""
         rest = max(1, len(self.moduli) - _LEADING)
         top = np.argpartition(self.moduli, rest - 1)[rest:]
         return self._one_of_each_pair(top[np.argsort(-self.moduli[top], kind="stable")])
@@ -73,7 +74,7 @@ class Spectrum:
 
     def balls(self, measure: Measure, count: int) -> list[acb]:
         """The means of the first few `leading` characters under a measure, at the working precision."""
-        known = self._balls.setdefault((measure, ctx.prec), [])
+        known = self._balls.setdefault(measure, {}).setdefault(ctx.prec, [])
         known += transform(measure, measure.at(self.leading[0][len(known) : count]))
         return known[:count]
 

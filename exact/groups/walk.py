@@ -220,7 +220,7 @@ class GroupWalk(Chain):
         return eigenvalues(self._measure(limit), limit)
 
     def eigenvalue_moduli(self, *, limit: int = MEMORY_LIMIT) -> np.ndarray:
-        """Each character's |eigenvalue| in floats, in the order of `states`. k steps leave an error under (k+14)/2^51."""
+        """Each character's |eigenvalue| in the order of `states`, as a float within (k + 14)/2^51 for k steps."""
         return np.abs(in_order(self.group, self._spectrum(limit).moduli))
 
     def slem(self, *, limit: int = MEMORY_LIMIT) -> Any:
