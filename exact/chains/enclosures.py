@@ -42,8 +42,11 @@ class Floats:
             row[list(start)] = list(start.values())
         return laws
 
-    def step(self, laws: np.ndarray) -> np.ndarray:
-        return (self._transpose @ laws.T).T
+    def advanced(self, laws: np.ndarray, steps: int) -> np.ndarray:
+        columns = laws.T
+        for _ in range(steps):
+            columns = self._transpose @ columns
+        return columns.T
 
     def product(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         result = a @ b

@@ -54,9 +54,13 @@ def distance(table: Table, law: list[Fraction], t: int, start: Start | None, nor
     starts, excess = every_start(table, start), None
     if len(starts) > 8 and 32 * table.size**2 <= limit:
         floats = Floats(table, law)
-        matrix = floats.matrix()
+        by_steps = 20 * t * len(starts) * floats.sparse.nnz < t.bit_length() * table.size**3
+        matrix = None if by_steps else floats.matrix()
         if floats.error(t) < 1:
-            laws = np.linalg.matrix_power(matrix, t)[table.representatives]
+            if matrix is None:
+                laws = floats.advanced(floats.laws(starts), t)
+            else:
+                laws = np.linalg.matrix_power(matrix, t)[table.representatives]
             worst = floats.contenders(laws, t, norm)
             starts, excess = [starts[i] for i in worst], floats.excess(laws[worst], t)
     if norm == "total variation":
@@ -101,9 +105,7 @@ class _Search:
         """
         laws, t, stride, overshot = floats.laws(starts), 0, least, False
         while t + stride <= most:
-            ahead = laws
-            for _ in range(stride):
-                ahead = floats.step(ahead)
+            ahead = floats.advanced(laws, stride)
             if len(self._unsettled(floats, ahead, starts, t + stride)):
                 laws, t = ahead, t + stride
                 stride = 1 if overshot else 1 + t // 64

@@ -88,14 +88,16 @@ def _apply_power(
     n, entries, count = table.size, len(table.given.values), len(vectors)
     step_words = (table.denominator - 1).bit_length() / 64
     words = math.ceil(t * Fraction(step_words)) + 1
-    refuse_past(limit, int(8 * (n * words + entries * step_words)), "the exact law needs about {} bytes")
-    stepping = count * t * (5000 + entries * (60 + words * math.ceil(2 * step_words + 1)))
+    weight_words = int(max(table.totals)).bit_length() // 32 + 1
+    refuse_past(limit, 8 * words * (n + min(entries, 16 * n)), "the exact law needs about {} bytes")
+    stepping = count * t * (5000 + entries * (60 + words * weight_words) + n * words * math.ceil(2 * step_words))
     squaring = (t.bit_length() * 5 + int(5 * words**1.3)) * n**3 + 100 * n * n * (1 + count * words // n)
     if 24 * n * n * words > limit:
         squaring = stepping
     refuse_past(WORK_PER_BYTE * limit, min(stepping, squaring), "the exact law takes about {} operations")
-    matrix = table.numerators.transpose if transposed else table.numerators
-    power = _power(matrix, t) if squaring < stepping else None
+    power, scales = None, table.denominator // table.totals  # W is `weights`, which are small, with its rows scaled
+    if squaring < stepping:
+        power = _power(table.numerators.transpose if transposed else table.numerators, t)
     with progress("Exact powers", count * t) as advance:
         for entries_of in vectors:
             vector = np.zeros(n, object)
@@ -104,7 +106,9 @@ def _apply_power(
                 yield (power * fmpz_mat(n, 1, vector.tolist())).entries()
                 continue
             for _ in range(t):
-                vector = matrix @ vector
+                vector = (
+                    table.weights.transpose @ (scales * vector) if transposed else scales * (table.weights @ vector)
+                )
                 advance()
             yield list(map(fmpz, vector))
 

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from exact.chains.table import Table
 from exact.errors import refuse_past
+from exact.linalg.sparse.lumping import lumped
 from exact.numbers import fraction
 
 if TYPE_CHECKING:
@@ -71,10 +72,11 @@ def _tree_law(members: np.ndarray, tree: dict[int, tuple[int, Any]], limit: int)
 
 
 def _solved_law(table: Table, members: np.ndarray, limit: int) -> list[Any]:
-    """With π(i) = y(i)·totals[i] and y = 1 at the first member, the balance of each other member fixes y."""
-    first, others = int(members[0]), members[1:]
-    outflow = table.weights.row(first)
-    inflow = np.fromiter((outflow.get(j, 0) for j in others.tolist()), object)
-    [(numerators, denominator)] = table.solve(table.laplacian.principal(others).transpose, [inflow], limit)
-    masses = [y * total for y, total in zip([denominator, *numerators], table.totals[members])]
+    """With π(i) = y(i)·totals[i] and y = 1 on one lump of alike members, the balance of the others fixes y."""
+    balance, _, lump_of = lumped(table.laplacian.principal(members).transpose, np.zeros(len(members), object))
+    others, outflow = np.arange(1, balance.size), balance.transpose.row(0)
+    inflow = np.fromiter((-outflow.get(j, 0) for j in others.tolist()), object)
+    [(numerators, denominator)] = table.solve(balance.principal(others), [inflow], limit)
+    y = [denominator, *numerators]
+    masses = [y[k] * total for k, total in zip(lump_of.tolist(), table.totals[members])]
     return table.quotients(masses, sum(masses))

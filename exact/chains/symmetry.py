@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from exact.linalg.sparse.lumping import hashed, refined
+
 if TYPE_CHECKING:
     from exact.chains.table import Table
 
 _WORTHWHILE = 32  # states
-_ROUNDS, _DEPTH, _TRIES, _FAILURES = 3, 24, 32, 2
+_ROUNDS, _DEPTH, _TRIES, _FAILURES = 12, 24, 32, 2
 
 
 def representatives(table: "Table") -> list[int]:
@@ -41,13 +43,11 @@ def representatives(table: "Table") -> list[int]:
 class _Search:
     def __init__(self, table: "Table") -> None:
         self.table, self.weights = table, table.weights
-        self.marks = _hashed((self.weights.values / table.totals[self.weights.rows]).astype(float).view(np.uint64))
+        self.marks = hashed((self.weights.values / table.totals[self.weights.rows]).astype(float).view(np.uint64))
 
     def refined(self, colours: np.ndarray) -> np.ndarray:
         """Tell states apart by the probabilities and the colours of their steps."""
-        for _ in range(_ROUNDS):
-            colours = _hashed(colours + self.weights.row_sums(_hashed(self.marks + colours[self.weights.columns])))
-        return colours
+        return refined(self.weights, self.marks, colours, _ROUNDS, most=len(colours) - 1)[0]
 
     def symmetry(self, colours: np.ndarray, x: int, y: int) -> np.ndarray | None:
         """Single out x on one side and y on the other, and then further pairs, until matching the colours works."""
@@ -66,7 +66,7 @@ class _Search:
         return None
 
     def _singled_out(self, colours: np.ndarray, state: int) -> np.ndarray:
-        return self.refined(colours + _hashed(self.table.structure.steps_from(np.array([state])).view(np.uint64)))
+        return self.refined(colours + hashed(self.table.structure.steps_from(np.array([state])).view(np.uint64)))
 
     def _keeps_probabilities(self, image: np.ndarray) -> bool:
         n, rows, columns, values = self.weights.size, self.weights.rows, self.weights.columns, self.weights.values
@@ -83,9 +83,3 @@ def _smallest_class(colours: np.ndarray, among: np.ndarray) -> np.ndarray:
     if not (shared := counts > 1).any():
         return np.empty(0, np.int64)
     return np.flatnonzero(among & (colours == distinct[shared][counts[shared].argmin()]))
-
-
-def _hashed(words: np.ndarray) -> np.ndarray:
-    for shift in (32, 29):
-        words = (words ^ words >> np.uint64(shift)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
-    return words ^ words >> np.uint64(32)

@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,10 @@ class SparseMatrix:
         return sums
 
     def __matmul__(self, vector: np.ndarray) -> np.ndarray:
-        return self.row_sums(self.values * vector[self.columns])
+        if len(self.values) <= 16 * self.size:
+            return self.row_sums(self.values * vector[self.columns])
+        spans = (slice(*ends) for ends in pairwise(self.starts.tolist()))  # so that long products are not all held
+        return np.fromiter((sum(self.values[span] * vector[self.columns[span]]) for span in spans), object, self.size)
 
     def dense(self) -> fmpz_mat:
         """The integer matrix, for FLINT."""

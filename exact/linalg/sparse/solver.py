@@ -12,6 +12,7 @@ from exact.linalg.modular import modulus, primes
 from exact.linalg.reconstruction import reconstruct
 from exact.linalg.sparse.factor import FACTORED, TOO_FULL, factor
 from exact.linalg.sparse.lifting import lift, matrix_digits, signed_digits
+from exact.linalg.sparse.lumping import lumped
 from exact.linalg.sparse.matrix import SparseMatrix
 from exact.progress import progress
 
@@ -30,6 +31,14 @@ def solve(matrix: SparseMatrix, targets: Sequence[np.ndarray], limit: int = MEMO
 
     Principal minors must not vanish, since pivots stay on the diagonal.
     """
+    if len(targets) != 1:
+        return _solve(matrix, targets, limit)
+    quotient, leaders, class_of = lumped(matrix, targets[0])
+    [(numerators, denominator)] = _solve(quotient, [targets[0][leaders]], limit)
+    return [([numerators[k] for k in class_of.tolist()], denominator)]
+
+
+def _solve(matrix: SparseMatrix, targets: Sequence[np.ndarray], limit: int) -> list[Solution]:
     n, bits = matrix.size, _bit_lengths(matrix.values).astype(np.int64)
     if not (n and targets):
         return [([], fmpz(1)) for _ in targets]

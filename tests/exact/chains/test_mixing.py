@@ -73,5 +73,5 @@ def test_steps_and_squares_agree_on_the_lazy_cube():
 
 
 def test_a_large_slow_chain_is_refused():
-    with pytest.raises(exact.LimitError, match="mixes too slowly.*larger `limit`"):
+    with pytest.raises(exact.LimitError, match=r"mixes too slowly.*larger `limit`"):
         MarkovChain.from_graph(nx.cycle_graph(301)).mixing_time(limit=10**6)

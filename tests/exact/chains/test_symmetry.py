@@ -88,3 +88,26 @@ def test_hubs_in_the_solver():
     times, law = chain.hitting_times([0]), np.array(list(chain.stationary().values()))
     assert all(drift == -1 for x, drift in chain.drift(times).items() if x)
     assert (law @ np.array(chain.matrix()) == law).all()
+
+
+def test_alike_unknowns_are_merged():
+    d = 12
+    cube = exact.MarkovChain.from_rows([{i ^ 1 << k: 1 for k in range(d)} for i in range(2**d)], range(2**d))
+    assert cube.hitting_times([0], limit=10**5)[1] == 2**d - 1
+    shuffle = exact.MarkovChain.from_kernel(
+        lambda x: {(x[i], *x[:i], *x[i + 1 :]): "1/6" for i in range(6)}, tuple(range(6))
+    )
+    assert set(shuffle.stationary(limit=10**3).values()) == {Fraction(1, 720)}
+    assert len(shuffle.table.representatives) == 1
+
+
+@pytest.mark.parametrize("flaw", [0, 1, 2**64])
+def test_merging_against_the_equations(flaw):
+    """Copies of a block around a ring. A flaw of 2^64 is one that the hashes miss."""
+    rng, n = random.Random(1), 240
+    block = [{1: 1, rng.randrange(2, n): rng.randint(1, 3), 0: 2} for _ in range(8)]
+    rows = [{(i + d) % n: w + flaw * (i == 5) for d, w in block[i % 8].items()} for i in range(n)]
+    chain = exact.MarkovChain.from_rows(rows, range(n))
+    assert chain.distribution(1, chain.stationary()) == chain.stationary()
+    times = chain.hitting_times(range(0, n, 24))
+    assert all(drift == -1 for x, drift in chain.drift(times).items() if x % 24)
