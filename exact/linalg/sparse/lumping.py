@@ -38,7 +38,7 @@ def refined(
     count = len(np.unique(colours))
     for _ in range(rounds):
         colours = hashed(colours + matrix.row_sums(marks * hashed(colours)[matrix.columns]))
-        before, count = count, np.count_nonzero(np.diff(np.sort(colours))) + 1
+        before, count = count, int(np.count_nonzero(np.diff(np.sort(colours)))) + 1
         if count == before or count > most:
             return colours, count <= most
     return colours, False
