@@ -1,4 +1,5 @@
 from . import plots as plots
+from .checks import Finding as Finding
 from .checks import Report as Report
 from .checks import check_draws as check_draws
 from .checks import check_exactly as check_exactly
