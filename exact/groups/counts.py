@@ -1,8 +1,11 @@
 """The law after t steps in integers: by stepping on machine words, or by powers in the group ring."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_poly
@@ -56,24 +59,38 @@ class Counts:
         return (self.limbs[-1] < bound) | (below & (self.limbs[-1] == bound))
 
 
+class Plan(NamedTuple):
+    """A way to some counts, with its estimated nanoseconds and bytes."""
+
+    work: int
+    memory: int
+    run: Callable[[], Counts]
+
+
 def counts_after(steps: Measure, start: Measure, t: int, limit: int, bits: int | None = None) -> Counts:
     """The law after t steps. It is exact, unless `bits` is given and rounding down to so many saves work."""
+    plan = best_plan(steps, start, t, limit, bits)
+    refuse_past(limit, plan.memory, "the exact law needs about {} bytes")
+    refuse_past(WORK_PER_BYTE * limit, plan.work, "the exact law takes about {} operations")
+    return plan.run()
+
+
+def best_plan(steps: Measure, start: Measure, t: int, limit: int, bits: int | None) -> Plan:
+    """The quickest way to `counts_after` that fits in memory, if one does."""
     exact_bits = t * (steps.total - 1).bit_length() + start.total.bit_length()
     if bits is not None and exact_bits <= 2 * bits:
         bits = None
     padded = math.prod(2 * m - 1 for m in steps.moduli)
     words = (exact_bits if bits is None else 2 * bits) // 64 + 1
     products = 1 + (min(t.bit_length(), 2) if bits is None else t.bit_length())
-    by_powers = products * padded * (500 + 15 * words * (padded * words).bit_length()), padded * (200 + 60 * words)
-    by_steps = None
+    work = products * padded * (500 + 15 * words * (padded * words).bit_length())
+    plans = [Plan(work, padded * (200 + 60 * words), lambda: _powered(steps, start, t, bits))]
     if (width := 62 - steps.total.bit_length()) >= _HALF_WORD:
         limbs = exact_bits // width + 1
         work = t * (limbs + 1) // 2 * int(step_cost(steps) + 2 * steps.size)
-        by_steps = work, steps.size * (8 * limbs + 20) + table_bytes(steps)
-    work, memory = best = min(filter(None, [by_powers, by_steps]), key=lambda cost: (cost[1] > limit, cost[0]))
-    refuse_past(limit, memory, "the exact law needs about {} bytes")
-    refuse_past(WORK_PER_BYTE * limit, work, "the exact law takes about {} operations")
-    return _stepped(steps, start, t, width) if best is by_steps else _powered(steps, start, t, bits)
+        memory = steps.size * (8 * limbs + 20) + table_bytes(steps)
+        plans.append(Plan(work, memory, lambda: _stepped(steps, start, t, width)))
+    return min(plans, key=lambda plan: (plan.memory > limit, plan.work))
 
 
 def _stepped(steps: Measure, start: Measure, t: int, width: int) -> Counts:
@@ -86,7 +103,7 @@ def _stepped(steps: Measure, start: Measure, t: int, width: int) -> Counts:
             for i, limb in enumerate(limbs):
                 step(limb, spare)
                 limbs[i], spare = spare, limb
-            for low, high in zip(limbs, limbs[1:]):  # noqa: RUF007
+            for low, high in pairwise(limbs):
                 high += np.right_shift(low, width, out=spare)
                 low &= mask
             if limbs[-1].max() > mask:

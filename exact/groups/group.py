@@ -155,7 +155,8 @@ class Elements(Sequence[Element]):
 
 
 def _is_residue(x: Any, modulus: int) -> bool:
-    return (type(x) is int or isinstance(x, Real)) and bool(0 <= x < modulus and x == int(x))  # type: ignore[operator]
+    is_number = type(x) is int or isinstance(x, Real)
+    return is_number and bool(0 <= x < modulus and x == int(x))
 
 
 def _is_sequence(value: Any) -> bool:

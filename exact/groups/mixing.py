@@ -19,7 +19,7 @@ from flint import acb, ctx
 
 from exact.chains.powers import WORK_PER_BYTE
 from exact.groups.characters import character_sums, sum_error
-from exact.groups.counts import counts_after
+from exact.groups.counts import best_plan, counts_after
 from exact.groups.measure import Measure
 from exact.groups.spectrum import BALL_COST, Spectrum
 from exact.groups.stepping import Stepper, step_cost, table_bytes
@@ -103,10 +103,12 @@ class _Search:
 
     def _far(self, t: int) -> bool:
         self.advance()
+        integers = best_plan(self.steps, self.start, t, self.limit, self._bits(t))
+        affordable = min(WORK_PER_BYTE * self.limit, integers.work if integers.memory <= self.limit else math.inf)
         for accuracy in range(self.accuracy, len(_ACCURACIES)):
             bits, dtype = _ACCURACIES[accuracy]
             count = self._head(t, bits)
-            if count is None or self._cost(count) > min(WORK_PER_BYTE * self.limit, 20_000 * self.steps.size + 10**7):
+            if count is None or self._cost(count) > affordable:
                 break
             if (far := self._far_by_characters(t, count, bits, dtype)) is not None:
                 self.accuracy = min(accuracy, 2)
@@ -180,8 +182,11 @@ class _Search:
 
     # Integers
 
+    def _bits(self, t: int) -> int:
+        return 40 + 2 * t.bit_length() + 2 * self.steps.size.bit_length() + self.goal.slack.denominator.bit_length()
+
     def _far_by_integers(self, t: int) -> bool:
-        bits = 40 + 2 * t.bit_length() + 2 * self.steps.size.bit_length() + self.goal.slack.denominator.bit_length()
+        bits = self._bits(t)
         while True:
             counts = counts_after(self.steps, self.start, t, self.limit, bits)
             excess = counts.shortfall(self.goal.level) - self.goal.slack

@@ -36,7 +36,7 @@ class LatticeQuotient(AbelianGroup):
     """Z^n/AZ^n, in the cyclic coordinates that the Smith form gives it."""
 
     def __init__(self, A: Any, limit: int = MAX_ENTRIES) -> None:
-        self._matrix = A.copy() if hasattr(A, "tocoo") else read(A, limit)
+        self._matrix: Any = A.copy() if hasattr(A, "tocoo") else read(A, limit)
         self._limit, self._cokernel = limit, cokernel(self._matrix, limit=limit)
         super().__init__(self._cokernel.invariants)
         self.dimension: int = self._matrix.shape[0]

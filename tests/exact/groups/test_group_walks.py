@@ -165,3 +165,17 @@ def test_huge_group_answers_what_needs_no_listing():
 def test_bad_input(build, cause):
     with pytest.raises(exact.InputError, match=cause):
         build()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_characters_alone_find_the_exact_time(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    moduli = [[211], [12, 9], [5, 2, 14], [90]][seed % 4]
+    axes = np.eye(len(moduli), dtype=int)
+    walk = exact.group_walk(moduli, [*axes, *rng.integers(0, 211, (2, len(moduli)))]).lazy(F(seed % 3, 5))
+    start = {walk.states[3]: "2/7", walk.states[40]: "5/7"} if seed % 3 else None
+    eps = 1 - F(1, walk.period()) + F(1, 10 ** (1 + seed))
+    monkeypatch.setattr(mixing._Search, "_take_steps", lambda *_: None)
+    monkeypatch.setattr(mixing._Search, "_cost", lambda *_: 0)
+    t = walk.mixing_time(eps, start)
+    assert walk.distance(t, start) <= eps < walk.distance(t - 1, start)
