@@ -55,7 +55,7 @@ def check_transitions(draws: Any, chain: Chain, alpha: float) -> Report:
     detectable = (math.sqrt((needed + costs) / 2) + 0.64) / math.sqrt(visits.max())
     return report(
         "passed",
-        f"{total:,} steps out of {len(tallies):,} states agree with the chain",
+        f"{total:,} steps out of {len(tallies):,} state{'s' * (len(tallies) > 1)} agree with the chain",
         pvalue,
         findings=findings,
         detectable=detectable if detectable < 1 else None,
@@ -65,8 +65,6 @@ def check_transitions(draws: Any, chain: Chain, alpha: float) -> Report:
 
 def _read(draws: Any, chain: Chain) -> np.ndarray:
     example = chain.start if isinstance(chain, LazyChain) else chain.states[0]
-    if type(example) is int and isinstance(draws, np.ndarray) and draws.dtype.kind in "iu" and draws.ndim in (1, 2):
-        return np.atleast_2d(draws)
     return read_labels(draws, {example} if isinstance(chain, LazyChain) else chain, example)
 
 
