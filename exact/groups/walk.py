@@ -6,11 +6,13 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from flint import ctx
 
+from exact import latex
 from exact.balls import Interval, ends
 from exact.chains.arguments import read_digits, read_law, read_probability, read_start
 from exact.chains.bounds import Bound, Bounds
@@ -113,6 +115,11 @@ class GroupWalk(Chain):
 
     def __contains__(self, state: Any) -> bool:
         return state in self.group
+
+    def _repr_latex_(self) -> str:
+        steps, chances = zip(*islice(self.steps.items(), latex.SHOWN + 1))
+        header = [latex.label(f"step in {self.group}"), *map(latex.label, steps)]
+        return latex.display(latex.table(header, [[latex.label("probability"), *map(latex.number, chances)]]))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} on {self.group}: {brief(self.size)} states, {len(self.steps):,} steps>"

@@ -179,3 +179,8 @@ def test_characters_alone_find_the_exact_time(seed, monkeypatch):
     monkeypatch.setattr(mixing._Search, "_cost", lambda *_: 0)
     t = walk.mixing_time(eps, start)
     assert walk.distance(t, start) <= eps < walk.distance(t - 1, start)
+
+
+def test_notebook_shows_the_step_law_without_listing():
+    shown = exact.recurrence_walk([2], [1], 101)._repr_latex_()
+    assert "101" in shown and len(shown) < 1000
