@@ -26,6 +26,9 @@ from .formats.tables import read_labelled_table as read_labelled_table
 from .formats.tables import read_table as read_table
 from .groups import AbelianGroup as AbelianGroup
 from .groups import GroupWalk as GroupWalk
+from .groups import LatticeQuotient as LatticeQuotient
+from .groups import RecurrenceWalk as RecurrenceWalk
+from .groups import SandpileGroup as SandpileGroup
 from .groups import group_walk as group_walk
 from .groups import lattice_quotient as lattice_quotient
 from .groups import lattice_walk as lattice_walk

@@ -79,7 +79,6 @@ def _solve(model: Any, eps: Any, start: Any, targets: list[Any], limit: int) -> 
         "states": model.states,
         "reinterpreted": model.reinterpreted,
         "irreducible": model.is_irreducible(),
-        "reversible": model.is_reversible(),
         "recurrent_classes": classes,
         "periods": [model.period(members[0]) for members in classes],
         "transient_states": model.transient_states(),
@@ -95,6 +94,7 @@ def _solve(model: Any, eps: Any, start: Any, targets: list[Any], limit: int) -> 
         except (exact.LimitError, exact.NotUniqueError) as error:
             result[name], result["unanswered"][name] = None, str(error)
 
+    ask("reversible", lambda limit: model.is_reversible())
     if targets:
         ask("hitting_probabilities", model.hitting_probabilities, targets)
         ask("hitting_times", model.hitting_times, targets)
@@ -150,7 +150,7 @@ def _print_report(result: dict[str, Any]) -> None:
         )
         facts |= {f"class {k}": brief(members[:30], 70) for k, members in enumerate(classes[:SUMMARY_ROWS], 1)}
     facts["period"] = "1 (aperiodic)" if set(periods) == {1} else ", ".join(map(str, periods[:SUMMARY_ROWS]))
-    facts["reversible"] = "yes" if result["reversible"] else "no"
+    facts["reversible"] = "yes" if result["reversible"] else "no"  # replaced below if it is unanswered
     if (time := result.get("mixing_time")) is not None:
         origin = "the worst start" if result["start"] is None else text(result["start"])
         facts["mixing time"] = f"{text(time)} (to within {text(result['eps'])}, from {origin})"
