@@ -131,7 +131,11 @@ def _simulate(model: Any, start: Any, steps: int | None, seed: int) -> Any:
 
 def _pictures(model: Any, eps: str, draws: Any) -> list[Callable[..., Any]]:
     plots = numeric.plots
-    pictures = [partial(plots.graph, model), partial(plots.spectrum, model), partial(plots.distances, model, eps)]
+    pictures: list[Any] = [
+        partial(plots.graph, model),
+        partial(plots.spectrum, model),
+        partial(plots.distances, model, eps),
+    ]
     return [*pictures, partial(plots.draws, draws, model)] if draws is not None and model.is_irreducible() else pictures
 
 

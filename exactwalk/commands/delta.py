@@ -78,7 +78,7 @@ def delta(
             print_facts({f"{name:18}": _shown(value)})
             sys.stdout.flush()
     if plot:
-        shapes = [partial(numeric.plots.polygon, relaxation)] * (relaxation.dimension == 2)
+        shapes: list[Any] = [partial(numeric.plots.polygon, relaxation)] * (relaxation.dimension == 2)
         pushes = sorted(notation.rows_by_push(relaxation), key=lambda push: -len(push.law.weights))
         save_pictures(plot, [*shapes, *map(_cdf_picture, pushes)][:4])
 

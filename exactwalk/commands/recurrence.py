@@ -1,12 +1,14 @@
 """`exactwalk recurrence`: true mixing times of a recurrence's walks, beside their bounds."""
 
 import re
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 import exact
-from exactwalk.output import Json, print_facts, print_json, print_table
+import numeric
+from exactwalk.output import Json, Plot, print_facts, print_json, print_table, save_pictures
 
 
 def recurrence(
@@ -18,6 +20,7 @@ def recurrence(
     eps: Annotated[str, typer.Option(help="The distance for the mixing time.")] = "1/4",
     bounds: Annotated[bool, typer.Option(help="Give the bounds too.")] = True,
     limit: Annotated[int, typer.Option(min=1, help="Bytes that a question may use.")] = 4 * 10**9,
+    plot: Plot = None,
     json: Json = False,
 ) -> None:
     """Mixing times and bounds of the walk on Z/G_n that adds one of G_1, ..., G_n."""
@@ -33,6 +36,9 @@ def recurrence(
             advance()
     result = {"coefficients": sequence[0], "initial": sequence[1], "eps": distance, "rows": rows[::-1]}
     (print_json if json else _print_report)(result)
+    if plot:
+        times, tables = ({row["n"]: row[key] for row in rows[::-1]} for key in ("mixing_time", "bounds"))
+        save_pictures(plot, [partial(numeric.plots.growth, times, tables)])
 
 
 def _integers(content: str, name: str) -> list[int]:

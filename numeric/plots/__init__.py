@@ -4,8 +4,8 @@ Each function draws on `ax`, or on a new figure, and returns the axes.
 """
 
 from numeric.plots.canvas import panels, save
-from numeric.plots.chains import distances, graph, spectrum
+from numeric.plots.chains import distances, graph, growth, spectrum
 from numeric.plots.geometry import cdf, polygon
 from numeric.plots.laws import draws
 
-__all__ = ["cdf", "distances", "draws", "graph", "panels", "polygon", "save", "spectrum"]
+__all__ = ["cdf", "distances", "draws", "graph", "growth", "panels", "polygon", "save", "spectrum"]

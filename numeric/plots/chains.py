@@ -1,12 +1,15 @@
 """A chain's convergence, spectrum and graph."""
 
+import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from exact.chains import Chain
+from exact.chains.bounds import Bound
 from exact.chains.enclosures import Floats
 from exact.display import brief, decimal, text
 from exact.errors import InputError, refuse_past
@@ -41,6 +44,26 @@ def distances(chain: Chain, eps: Any = "1/4", steps: int | None = None, *, ax: A
     ax.locator_params(axis="x", integer=True)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(frameon=False, fontsize="small", loc="upper right")
+    return ax
+
+
+def growth(times: Mapping[int, Any], bounds: Mapping[int, Iterable[Bound]] | None = None, *, ax: Any = None) -> Any:
+    """Mixing times along a family, given as {n: time}, with the rows of each one's `bounds()` as dashed curves."""
+    curves: dict[tuple[str, str], dict[int, Any]] = defaultdict(dict)
+    for n, rows in (bounds or {}).items():
+        for row in rows:
+            if row.value is not None:
+                curves[row.side, row.name][n] = row.value
+    ax = canvas(ax)
+    ax.plot(list(times), list(times.values()), "o-", color=EXACT, label="mixing time", zorder=3)
+    for ((side, name), curve), marker in zip(sorted(curves.items()), itertools.cycle("sd^")):
+        colour = LOWER if side == "lower" else UPPER
+        ax.plot(list(curve), list(curve.values()), marker + "--", color=colour, markersize=4, linewidth=1, label=name)
+    ax.set_yscale("symlog", linthresh=10, linscale=2)
+    ax.yaxis.set_major_formatter("{x:,.0f}")
+    ax.set(xlabel="n", ylabel="steps (logarithmic above 10)", ylim=(0, None))
+    ax.locator_params(axis="x", integer=True)
+    ax.legend(frameon=False, fontsize="small")
     return ax
 
 

@@ -47,8 +47,8 @@ def draws(points: Any, target: Any, coordinate: int | None = None, *, ax: Any = 
 
 def _states(points: Any, target: Any) -> list[Any]:
     """The labels in an array (chains, draws) or (draws,), where a tuple may be a row of numbers."""
-    found = list(label(points))
-    return found if not found or found[0] in target else [x for chain in found for x in chain]
+    found: Any = label(points)
+    return list(found) if not found or found[0] in target else [x for chain in found for x in chain]
 
 
 def _bars(states: list[Any], weights: Mapping[Any, Any], ax: Any) -> Any:

@@ -12,15 +12,14 @@ import numpy as np
 from exact.chains import Chain, LazyChain
 from exact.chains.table import Table, shown
 from exact.errors import InputError
-from exact.jit import helper, kernel, mul_high, mul_low
+from exact.jit import kernel
 from exact.numbers import integer_array
+from numeric.walks.alias import alias_slots, successor
 from numeric.walks.arguments import build
 from numeric.walks.laws import FiniteLaw, Independent
-from numeric.walks.streams import borrowed_generator, word
+from numeric.walks.streams import borrowed_generator
 from numeric.walks.walk import Walk
 
-_SLOT = np.dtype([("threshold", np.int64), ("own", np.int32), ("alias", np.int32)])
-_LOW_63 = 2**63 - 1
 _PREPARED: WeakKeyDictionary[Table, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
@@ -52,18 +51,14 @@ def checked_states(chain: Chain, points: Any) -> list[Hashable]:
 
 
 class AliasWalk(Walk):
-    """Walker's alias method: a step costs one random word and one look-up, however many successors there are.
-
-    Probabilities are rounded to floats. A step that is impossible stays so.
-    """
+    """Constant time a step. Probabilities are rounded to floats, and a step that is impossible stays so."""
 
     method = "auto"
 
     def __init__(self, chain: Chain) -> None:
         self.chain, self.table = chain, chain.table
         if self.table not in _PREPARED:
-            pattern, slots = self.table.given, np.empty(len(self.table.floats), _SLOT)
-            _fill_slots.sized(5 * len(slots))(pattern.starts, pattern.columns, self.table.floats, slots)
+            slots = alias_slots(self.table.given.starts, self.table.given.columns, self.table.floats)
             _PREPARED[self.table] = label_array(self.table.states), slots
         self.labels, self.slots = _PREPARED[self.table]
         self.dtype = self.labels.dtype
@@ -151,47 +146,14 @@ def _follow(
         for i in range(path.shape[1]):
             for _ in range(thin):
                 if not len(decks):
-                    state = _step(starts, slots, state, word(stream) & _LOW_63)
+                    state = successor(starts, slots, state, stream)
                     continue
                 deck = decks[np.uint64(state)]
                 if deck[0] == 0:
                     for k in range(1, len(deck)):
-                        deck[k] = _step(starts, slots, state, word(stream) & _LOW_63)
+                        deck[k] = successor(starts, slots, state, stream)
                     deck[0] = len(deck) - 1
                 state = deck[np.uint64(deck[0])]
                 deck[0] -= 1
             path[c, i] = state
         states[c] = state
-
-
-@helper(_nrt=False, forceinline=True)
-def _step(starts: np.ndarray, slots: np.ndarray, state: int, bits: int) -> Any:
-    """Of the uniform number times the count of slots, the whole part picks a slot, and the rest a side of it."""
-    first = starts[np.uint64(state)]
-    count = starts[np.uint64(state + 1)] - first
-    slot = slots[np.uint64(first + mul_high(bits, 2 * count))]
-    own, alias = np.int64(slot["own"]), np.int64(slot["alias"])
-    return alias + (own - alias) * (mul_low(bits, count) & _LOW_63 < slot["threshold"])  # no branch to mispredict
-
-
-@kernel
-def _fill_slots(starts: np.ndarray, targets: np.ndarray, chances: np.ndarray, slots: np.ndarray) -> None:
-    """Vose's construction: each light slot of a row is topped up from a heavy one."""
-    loads, stack = np.empty(len(chances)), np.empty(len(chances), np.int64)
-    for i in range(len(starts) - 1):
-        first, end = starts[i], starts[i + 1]
-        light, heavy = first, end  # two stacks in the row's own span, growing towards each other
-        for k in range(first, end):
-            loads[k] = chances[k] * (end - first)
-            slots[k]["threshold"], slots[k]["own"], slots[k]["alias"] = 0, targets[k], targets[k]
-            if loads[k] < 1:
-                stack[light], light = k, light + 1
-            else:
-                stack[heavy - 1], heavy = k, heavy - 1
-        while light > first and heavy < end:
-            light -= 1
-            k, donor = stack[light], stack[heavy]
-            slots[k]["threshold"], slots[k]["alias"] = int(loads[k] * 2.0**63), targets[donor]
-            loads[donor] = loads[donor] + loads[k] - 1
-            if loads[donor] < 1:
-                stack[light], light, heavy = donor, light + 1, heavy + 1

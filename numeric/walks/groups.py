@@ -7,10 +7,10 @@ import numpy as np
 
 from exact.groups import AbelianGroup, GroupWalk
 from exact.jit import helper, kernel
+from numeric.walks.alias import alias_slots, successor
 from numeric.walks.arguments import build
-from numeric.walks.chains import _LOW_63, _SLOT, _fill_slots, _step, checked_states
+from numeric.walks.chains import checked_states
 from numeric.walks.laws import Independent, integers_below
-from numeric.walks.streams import word
 from numeric.walks.walk import Walk
 
 _LIMB = 32
@@ -35,9 +35,8 @@ class AddingWalk(Walk):
         axes = [[j for j, x in enumerate(step) if x] for step in steps]
         self.firsts = np.cumsum([0, *map(len, axes)])
         self.axes = np.array([j for row in axes for j in row], np.int64)
-        self.span, self.slots = np.array([0, len(steps)]), np.empty(len(steps), _SLOT)
-        chances = np.array(list(map(float, chain.steps.values())))
-        _fill_slots.sized(5 * len(steps))(self.span, np.arange(len(steps)), chances, self.slots)
+        self.span, chances = np.array([0, len(steps)]), np.array(list(map(float, chain.steps.values())))
+        self.slots = alias_slots(self.span, np.arange(len(steps)), chances)
         self.cost = 5.0 + 10 * len(self.moduli)
 
     def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
@@ -112,7 +111,7 @@ def _follow(
         state, stream = states[c], streams[c]
         for i in range(path.shape[1]):
             for _ in range(thin):
-                s = _step(span, slots, 0, word(stream) & _LOW_63)
+                s = successor(span, slots, 0, stream)
                 for k in range(firsts[s], firsts[s + 1]):
                     _add(state, steps[s], moduli, edges[axes[k]], edges[axes[k] + 1])
             for j in range(len(state)):
