@@ -59,11 +59,11 @@ def growth(times: Mapping[int, Any], bounds: Mapping[int, Iterable[Bound]] | Non
     for ((side, name), curve), marker in zip(sorted(curves.items()), itertools.cycle("sd^")):
         colour = LOWER if side == "lower" else UPPER
         ax.plot(list(curve), list(curve.values()), marker + "--", color=colour, markersize=4, linewidth=1, label=name)
-    ax.set_yscale("symlog", linthresh=10, linscale=2)
+    ax.set_yscale("symlog", linthresh=1, linscale=0.3)
     ax.yaxis.set_major_formatter("{x:,.0f}")
-    ax.set(xlabel="n", ylabel="steps (logarithmic above 10)", ylim=(0, None))
+    ax.set(xlabel="n", ylabel="steps", ylim=(0, None))
     ax.locator_params(axis="x", integer=True)
-    ax.legend(frameon=False, fontsize="small")
+    ax.legend(frameon=False, fontsize="small", ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
     return ax
 
 
