@@ -10,58 +10,73 @@ blocks be skipped.
 
 import numpy as np
 
-from exact.jit import helper, kernel, poll, popcount, trailing_zeros
+from exact.errors import refuse_past
+from exact.jit import helper, kernel, popcount, trailing_zeros
+from exact.parallel import parallel_map
+from exact.polytopes.race import Job
 
 _LANES = 32
 
-Index = tuple[np.ndarray, np.ndarray, np.ndarray]
-"""The blocks, the blocks of their unions, and one spare word for each lane."""
+_CHUNK, _WAVE = 512, 8
+"""The rays that a thread takes at a time, and the chunks between reports of work."""
+
+Index = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+"""The blocks, the blocks of their unions, one spare word for each lane, and a count of the blocks compared."""
+
+
+def separated_pairs(zeros: np.ndarray, signs: np.ndarray, least: int, limit: int, steps: int) -> Job[np.ndarray]:
+    """The adjacent rays of opposite signs, as rows (positive, negative). Adjacent rays share at least `least` rows."""
+    order = signs.argsort()
+    if len(zeros) > 256:  # similar sets go together, so that their unions are small
+        order = zeros[:, 0].argsort()
+        order = order[np.lexsort((*zeros[order, 1:].T, signs[order]))]
+    sets, blocks, unions = _in_blocks.sized(steps)(zeros, order)
+    negative, positive = int(np.count_nonzero(signs < 0)), int(np.count_nonzero(signs > 0))
+    here, there = sorted([range(negative), range(len(sets) - positive, len(sets))], key=len)
+    search, found = _edges.sized(steps), [np.empty((0, 2), np.int64)]
+    starts, total = here[::_CHUNK], 0
+
+    def edges_from(start: int) -> tuple[np.ndarray, int]:
+        return search(sets, blocks, unions, least, (start, min(start + _CHUNK, here.stop)), (there.start, there.stop))
+
+    for k in range(0, len(starts), _WAVE):
+        pairs, compared = zip(*(parallel_map if len(starts) > 1 else map)(edges_from, starts[k : k + _WAVE]))
+        found += pairs
+        total += sum(map(len, pairs))
+        refuse_past(limit, len(sets) - negative + total, "the double description has at least {} rays")
+        yield sum(compared) * (4 + 4 * sets.shape[1])
+    return order[np.concatenate(found)]
 
 
 @kernel
-def cut_rays(
-    zeros: np.ndarray, signs: np.ndarray, order: np.ndarray, bit: int, least: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The parents and zero sets of the rays after a cut, which takes this bit. A ray that stays is its own parents.
-
-    Adjacent rays share at least `least` rows. `order` lists the rays by sign, and then with similar sets together.
-    """
-    count, words = zeros.shape
+def _in_blocks(zeros: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sets in this order, their blocks, and the blocks of those blocks' unions."""
     sets = np.empty_like(zeros)
-    blocks = np.zeros((count // _LANES + 1, words, _LANES), np.int64)
-    unions = np.zeros((len(blocks) // _LANES + 1, words, _LANES), np.int64)
-    parents, size = np.empty((2 * count, 2), np.int64), 0
-    outside = inside = 0
-    for k in range(count):
-        a = order[k]
-        for w in range(words):
-            sets[k, w] = blocks[k // _LANES, w, k % _LANES] = zeros[a, w]
-            unions[k // _LANES // _LANES, w, k // _LANES % _LANES] |= zeros[a, w]
-        outside, inside = outside + int(signs[a] < 0), inside + int(signs[a] > 0)
-        if signs[a] >= 0:
-            parents[size, 0], parents[size, 1] = a, a
-            size += 1
-    here, there = (0, outside), (count - inside, count)
-    if inside < outside:
-        here, there = there, here
-    index, witnesses = (blocks, unions, np.empty(_LANES, np.int64)), np.empty_like(blocks)
+    blocks = np.zeros((len(sets) // _LANES + 1, sets.shape[1], _LANES), np.int64)
+    unions = np.zeros((len(blocks) // _LANES + 1, sets.shape[1], _LANES), np.int64)
+    for k in range(len(sets)):
+        for w in range(sets.shape[1]):
+            sets[k, w] = blocks[k // _LANES, w, k % _LANES] = zeros[order[k], w]
+            unions[k // _LANES // _LANES, w, k // _LANES % _LANES] |= sets[k, w]
+    return sets, blocks, unions
+
+
+@kernel
+def _edges(
+    sets: np.ndarray, blocks: np.ndarray, unions: np.ndarray, least: int, here: tuple[int, int], there: tuple[int, int]
+) -> tuple[np.ndarray, int]:
+    """The adjacent pairs between two ranges of rays, the later ray first, and the number of blocks compared."""
+    count, words = sets.shape
+    index, witnesses = (blocks, unions, np.empty(_LANES, np.int64), np.zeros(1, np.int64)), np.empty_like(blocks)
     lists, masks = np.empty((2, count), np.int64), np.empty((2, words), np.int64)
-    for k in range(here[0], here[1]):
-        if k % 256 == 255:
-            poll()
-        for i in range(_neighbours(sets, index, k, least, there, lists, masks, witnesses)):
-            if size == len(parents):
-                parents = np.concatenate((parents, parents))
-            parents[size, 0], parents[size, 1] = order[max(k, lists[0, i])], order[min(k, lists[0, i])]
+    pairs, size = np.empty((4 * _CHUNK, 2), np.int64), 0
+    for a in range(here[0], here[1]):
+        for i in range(_neighbours(sets, index, a, least, there, lists, masks, witnesses)):
+            if size == len(pairs):
+                pairs = np.concatenate((pairs, pairs))
+            pairs[size, 0], pairs[size, 1] = max(a, lists[0, i]), min(a, lists[0, i])
             size += 1
-    result = np.zeros((size, max(words, bit // 64 + 1)), np.int64)
-    for i in range(size):
-        a, b = parents[i, 0], parents[i, 1]
-        for w in range(words):
-            result[i, w] = zeros[a, w] & zeros[b, w]
-        if a != b or signs[a] == 0:
-            result[i, bit // 64] |= np.int64(1) << np.int64(bit % 64)
-    return parents[:size], result
+    return pairs[:size], int(index[3][0])
 
 
 @helper(_nrt=False)
@@ -90,6 +105,10 @@ def _neighbours(
             found[sure] = near[i]
             sure += 1
     count, loss = sure + _gather(index, own, least, required, among, found[sure:]), 2
+    for i in range(sure, count):
+        if _size(sets[found[i]]) == least + 1:  # as above, seen from the other end
+            found[i], found[sure] = found[sure], found[i]
+            sure += 1
     while sure < count:
         total = _gather(index, own, max(least, size - loss), required, everywhere, near)
         for i in range(total):
@@ -101,7 +120,7 @@ def _neighbours(
             for w in range(len(own)):
                 shared[w] = own[w] & sets[b, w]
             settled = size - _size(shared) <= loss  # then every possible witness is at hand, and so is b
-            if not _held_more_than(1 + settled, witnesses, total, shared, index[2]):
+            if not _held_more_than(1 + settled, witnesses, total, shared, index):
                 found[kept] = b
                 if settled:
                     found[kept], found[sure] = found[sure], b
@@ -116,10 +135,11 @@ def _gather(
     index: Index, own: np.ndarray, least: int, required: np.ndarray, among: tuple[int, int], found: np.ndarray
 ) -> int:
     """List the sets in this range that have the required rows and `least` of `own`, and count them."""
-    (blocks, unions, tally), (start, stop), count = index, among, 0
+    (blocks, unions, tally, compared), (start, stop), count = index, among, 0
     first, last = start // _LANES, (stop + _LANES - 1) // _LANES
     for group in range(first // _LANES, (last + _LANES - 1) // _LANES):
         hopeful = _matches(unions, group, own, least, required, tally) & _lanes(group, first, last)
+        compared[0] += 1 + popcount(hopeful)
         while hopeful:
             block = group * _LANES + trailing_zeros(hopeful)
             hopeful &= hopeful - 1
@@ -132,10 +152,11 @@ def _gather(
 
 
 @helper(_nrt=False, forceinline=True)
-def _held_more_than(times: int, blocks: np.ndarray, total: int, rows: np.ndarray, tally: np.ndarray) -> bool:
+def _held_more_than(times: int, blocks: np.ndarray, total: int, rows: np.ndarray, index: Index) -> bool:
     """Whether more than so many of the first `total` sets contain these rows."""
     for block in range((total + _LANES - 1) // _LANES):
-        times -= popcount(_matches(blocks, block, rows, 0, rows, tally) & _lanes(block, 0, total))
+        index[3][0] += 1
+        times -= popcount(_matches(blocks, block, rows, 0, rows, index[2]) & _lanes(block, 0, total))
         if times < 0:
             return True
     return False

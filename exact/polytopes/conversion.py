@@ -21,8 +21,8 @@ def corners(section: Section, functions: np.ndarray, limit: int, name: str, riva
         for run in section.bases(watched=functions.T, distinct=True):
             runs.append(run.values)
             tally.add(len(run.values), run)
-            # The rival has less to do here than for a volume, so many repeats give it still more time.
-            yield run.work if rivalled else run.waste * min(10, 1 + run.repeats / 50)
+            # The rival is about as quick for each vertex as this is for each basis, unless its rays pile up on the way.
+            yield run.work * (1 if rivalled else min(30, run.repeats**1.5))
         return np.concatenate(runs)
 
     def by_description() -> Job[np.ndarray]:

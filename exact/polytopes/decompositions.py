@@ -3,6 +3,7 @@
 Points are integer rows (t, t·y). Volumes are determinants in y, and monomials are taken in x = (1, y) @ `functions`.
 """
 
+import contextlib
 import math
 import random
 from collections import Counter
@@ -20,6 +21,7 @@ from exact.polytopes import moments
 from exact.polytopes.descent import FaceGraph
 from exact.polytopes.moments import SLOW, Series, denominator_bound, exact_sum, ratios, reconstruct, words
 from exact.polytopes.pivoting import Bases, Section, Tally
+from exact.polytopes.placing import place
 from exact.polytopes.race import Job
 
 _KEPT_NUMBERS = 30_000_000
@@ -39,6 +41,13 @@ class Simplices(NamedTuple):
 
     @staticmethod
     def of_points(polar: Section, limit: int) -> Job["Simplices"]:
+        """The placing triangulation if it can be had, and otherwise that from reverse search."""
+        with contextlib.suppress(OverflowError):
+            return Simplices._of(polar.rows, *(yield from place(polar.rows, limit)))
+        return (yield from Simplices.of_polar(polar, limit))
+
+    @staticmethod
+    def of_polar(polar: Section, limit: int) -> Job["Simplices"]:
         """Join the first point to each simplex of the boundary that is not level with it."""
         points, runs, tally = polar.rows, [], Tally(limit, "the triangulation has at least {} simplices")
         for run in polar.bases(watched=points[:1]):
@@ -47,9 +56,13 @@ class Simplices(NamedTuple):
             tally.add(len(runs[-1][0]), run)
             yield run.waste
         bases, tops = map(np.concatenate, zip(*runs))
-        indices = np.column_stack([np.zeros(tally.count, np.int32), bases])
-        scales = points[:, 0].astype(object if height(points[:, 0]) > 1 else np.int64)
-        return Simplices(points, indices, tops, scales[indices].prod(axis=1))
+        return Simplices._of(points, np.column_stack([np.zeros(tally.count, np.int32), bases]), tops)
+
+    @staticmethod
+    def _of(points: np.ndarray, indices: np.ndarray, determinants: np.ndarray) -> "Simplices":
+        if height(points[:, 0]) == 1:
+            return Simplices(points, indices, determinants, np.ones(len(indices), np.int64))
+        return Simplices(points, indices, determinants, points[:, 0].astype(object)[indices].prod(axis=1))
 
     def simplices(self, limit: int) -> "Simplices":
         """The triangulation itself."""

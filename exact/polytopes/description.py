@@ -4,15 +4,15 @@ A new row keeps the rays on its side, and adds one for each adjacent pair that i
 degeneracy, but its work can grow with the square of the number of rays.
 """
 
+import contextlib
 import math
 
 import numpy as np
 
-from exact.errors import refuse_past
-from exact.jit import add, kernel, mul, sub
+from exact.jit import kernel, mul, sub
 from exact.linalg.dense import height, independent_columns, product, to_fmpz_mat
 from exact.numbers import integer_array
-from exact.polytopes.adjacency import cut_rays
+from exact.polytopes.adjacency import separated_pairs
 from exact.polytopes.charts import primitive_rows, right_inverse
 from exact.polytopes.race import Job
 
@@ -36,18 +36,16 @@ def extreme_rays(rows: np.ndarray, limit: int) -> Job[np.ndarray]:
         wide = rays.dtype == object or reach * tallest >= 2**63
         values = (rays.astype(object) if wide else rays) @ rows[k]
         signs = np.sign(values).astype(np.int8)
-        cut = np.count_nonzero(signs < 0)
-        pairs = min(cut, np.count_nonzero(signs > 0)) * len(rays) * zeros.shape[1]
-        yield 20_000 + pairs / 4 + rays.size * (100 if wide else 5)
-        if not cut:
+        yield 5_000 + rays.size * (100 if wide else 1)
+        kept = (signs >= 0).nonzero()[0]
+        if len(kept) == len(rays):
             continue
-        order = np.lexsort((*zeros.T, signs)) if len(rays) > 256 else signs.argsort()
         steps = (len(rows) - k) * (len(rays) + 100) * (len(rays) + n)
-        parents, zeros = cut_rays.sized(steps)(zeros, signs, order, used, n - 2)
-        refuse_past(limit, len(parents), "the double description has {} rays")
+        pairs = yield from separated_pairs(zeros, signs, n - 2, limit, steps)
         slow = wide or 2 * reach * tallest**2 >= 2**63
-        yield (len(parents) - len(rays) + cut) * n * (1500 if slow else 20)
-        rays, tallest = _next_rays(rays, values, parents, steps)
+        yield 25_000 + len(rays) * (40 + 2 * n) + len(pairs) * n * (1500 if slow else 10)
+        zeros = _next_zeros.sized(steps)(zeros, signs, kept, pairs, used)
+        rays, tallest = _next_rays(rays, values, kept, pairs, steps)
         used += 1
     return rays
 
@@ -59,29 +57,47 @@ def bitsets(members: np.ndarray) -> np.ndarray:
     return np.packbits(padded, axis=1, bitorder="little").view("<i8")
 
 
-def _next_rays(rays: np.ndarray, values: np.ndarray, parents: np.ndarray, steps: int) -> tuple[np.ndarray, int]:
+@kernel
+def _next_zeros(zeros: np.ndarray, signs: np.ndarray, kept: np.ndarray, pairs: np.ndarray, bit: int) -> np.ndarray:
+    """The rows that vanish on the rays that stay and on the new ones. The new row takes this bit."""
+    result = np.zeros((len(kept) + len(pairs), bit // 64 + 1), np.int64)
+    for i in range(len(result)):
+        k = i - len(kept)
+        for w in range(zeros.shape[1]):
+            result[i, w] = zeros[kept[i], w] if k < 0 else zeros[pairs[k, 0], w] & zeros[pairs[k, 1], w]
+        result[i, -1] |= np.int64(k >= 0 or signs[kept[i]] == 0) << np.int64(bit % 64)
+    return result
+
+
+def _next_rays(
+    rays: np.ndarray, values: np.ndarray, kept: np.ndarray, pairs: np.ndarray, steps: int
+) -> tuple[np.ndarray, int]:
     """The rays that stay and the new ones, with a bound on their entries if they are machine words."""
     if values.dtype != object:
-        try:
-            return _combine.sized(steps)(rays, values, parents)
-        except OverflowError:
-            pass
-    kept, rays = np.count_nonzero(values >= 0), rays.astype(object)
-    fresh, _ = _combine.interpreted(rays, values, parents[kept:])
-    rays = integer_array(np.concatenate([rays[parents[:kept, 0]], fresh]))
+        with contextlib.suppress(OverflowError):
+            return _combine.sized(steps)(rays, values, kept, pairs)
+    inside, outside = pairs.T
+    values = values.astype(object)[:, None]
+    fresh = primitive_rows(values[inside] * rays[outside] - values[outside] * rays[inside])
+    rays = integer_array(np.concatenate([rays[kept], fresh]))
     return rays, 0 if rays.dtype == object else height(rays)
 
 
 @kernel
-def _combine(rays: np.ndarray, values: np.ndarray, parents: np.ndarray) -> tuple[np.ndarray, int]:
-    result, tallest = np.empty((len(parents), rays.shape[1]), rays.dtype), 0
-    for i in range(len(parents)):
-        a, b = parents[i, 0], parents[i, 1]
-        divisor = int(a == b)
-        for j in range(rays.shape[1]):
-            entry = add(rays[a, j], 0) if a == b else sub(mul(values[a], rays[b, j]), mul(values[b], rays[a, j]))
-            result[i, j], tallest = entry, max(tallest, abs(entry))
+def _combine(rays: np.ndarray, values: np.ndarray, kept: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, int]:
+    n = rays.shape[1]
+    result, tallest = np.empty((len(kept) + len(pairs), n), np.int64), 0
+    for i in range(len(kept)):
+        for j in range(n):
+            result[i, j] = rays[kept[i], j]
+            tallest = max(tallest, abs(result[i, j]))
+    for k in range(len(pairs)):
+        i, a, b, divisor = len(kept) + k, pairs[k, 0], pairs[k, 1], 0
+        for j in range(n):
+            result[i, j] = entry = sub(mul(values[a], rays[b, j]), mul(values[b], rays[a, j]))
             divisor = 1 if divisor == 1 else math.gcd(divisor, entry)
-        for j in range(rays.shape[1] if divisor > 1 else 0):
-            result[i, j] //= divisor
-    return result, tallest
+        for j in range(n):
+            if divisor > 1:
+                result[i, j] //= divisor
+            tallest = max(tallest, abs(result[i, j]))
+    return result, int(tallest)

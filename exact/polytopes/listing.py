@@ -2,73 +2,97 @@
 
 import contextlib
 import gc
+import itertools
 import math
 from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from exact.jit import add_low, helper, kernel, mul_low
-from exact.numbers import coprime
-from exact.polytopes.charts import Point
+from exact.jit import add_low, helper, kernel, mul_high, mul_low, trailing_zeros
+from exact.linalg.dense import height
+from exact.polytopes.charts import Point, primitive_rows
 
 GOLDEN = 0x61C8864680B583EB
 """An odd multiplier that spreads keys over the high bits of a word."""
 
+_BLOCK = 1 << 14
+"""The coordinates made at a time: few enough to stay in the cache."""
+
 
 def sorted_points(rows: np.ndarray) -> list[Point]:
-    """The points in lexicographic order. Equal coordinates share one `Fraction` where the integers are small."""
-    if rows.size < 20_000:
+    """The points in lexicographic order. Where coordinates repeat, equal ones share one `Fraction`."""
+    if rows.size < _BLOCK:
         return points(rows[lexicographic_order(rows)])
+    step = _BLOCK // rows.shape[1] + 1
     with _no_collection():
-        if rows.dtype == object:
-            found = points(rows)
-            return [found[i] for i in lexicographic_order(rows)]
-        codes, pairs = _number_pairs(np.ascontiguousarray(rows))
-        pairs //= np.gcd(pairs[:, :1], pairs[:, 1:])
-        pairs, ranks = _ranked(pairs)
-        values = np.fromiter(map(coprime, pairs[:, 1].tolist(), pairs[:, 0].tolist()), object, len(pairs))
-        keys = ranks.astype(np.min_scalar_type(len(pairs)).newbyteorder(">"))[codes]
-        keys = keys[np.argsort(keys.view(f"S{keys[0].nbytes}")[:, 0], kind="stable")]
-        blocks = (keys[start : start + 512] for start in range(0, len(keys), 512))  # small enough to stay in the cache
-        return [point for block in blocks for point in zip(*values.take(block.T).tolist())]
+        if rows.dtype == object or 2 * len(np.unique(_first_coordinates(rows[:4096]))) > len(rows[:4096]):
+            order = lexicographic_order(rows)
+            return [x for start in range(0, len(rows), step) for x in points(rows[order[start : start + step]])]
+        values, ranks = _ranked(rows)
+        order, found = np.lexsort(ranks[::-1]), []
+        for start in range(0, len(rows), step):
+            found += zip(*values.take(ranks.take(order[start : start + step], axis=1)).tolist())
+        return found
 
 
-def lexicographic_order(rows: np.ndarray) -> list[int]:
-    """The order that sorts the points."""
-    if (rows[:, 0] == rows[:1, 0]).all():
-        return sorted(range(len(rows)), key=rows.tolist().__getitem__)
-    # Distinct fractions differ by over 2^-shift, so these floors order them exactly.
-    shift, bottoms = 2 * int(rows[:, 0].max()).bit_length(), rows[:, :1].astype(object)
-    keys = ((rows[:, 1:2].astype(object) << shift) // bottoms)[:, 0].tolist()
-    if len(set(keys)) < len(keys):
-        keys = ((rows[:, 1:].astype(object) << shift) // bottoms).tolist()
-    return sorted(range(len(rows)), key=keys.__getitem__)
+def lexicographic_order(rows: np.ndarray) -> np.ndarray:
+    """The order that sorts the points. Floats decide where the first coordinates are far apart."""
+    estimates = _first_coordinates(rows)
+    order = np.argsort(estimates)
+    low, high = estimates[order[:-1]], estimates[order[1:]]
+    close = np.zeros(len(rows), dtype=bool)
+    close[1:] = high <= low + 1e-14 * np.abs(low)
+    close[:-1] |= close[1:]
+    tied = rows[order[close]]
+    if not (tied[:, 0] == tied[:1, 0]).all():  # distinct fractions differ by over 2^-shift, so floors order them
+        tied, shift = tied.astype(object), 2 * int(tied[:, 0].max()).bit_length()
+        tied = (tied[:, 1:] << shift) // tied[:, :1]
+    order[close] = order[close][sorted(range(len(tied)), key=tied.tolist().__getitem__)]
+    return order
 
 
 def points(rows: np.ndarray) -> list[Point]:
     """The points, in the order given."""
-    found = []
-    for bottom, *tops in rows.tolist():
-        shared = math.gcd(math.prod(tops), bottom)  # usually small, which makes the other divisors quick to find
-        divisors = [math.gcd(top, shared) for top in tops]
-        found.append(
-            tuple([coprime(x, bottom) if k == 1 else coprime(x // k, bottom // k) for x, k in zip(tops, divisors)])
-        )
-    return found
+    if rows.shape[1] == 1:
+        return [()] * len(rows)
+    return list(zip(*[iter(_coordinates(rows))] * (rows.shape[1] - 1)))
 
 
-def _ranked(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows (bottom, top), in lowest terms, by rising value, and the rank of each given row."""
-    estimates = pairs[:, 1] / pairs[:, 0]
-    order = np.argsort(estimates)
-    ordered, estimates = pairs[order], estimates[order]
-    rises = (ordered[1:] != ordered[:-1]).any(axis=1)
-    if (rises & (np.diff(estimates) <= 1e-14 * np.abs(estimates[1:]))).any():  # too close for floats to decide
-        ordered = pairs[order := np.array(lexicographic_order(pairs))]
-        rises = (ordered[1:] != ordered[:-1]).any(axis=1)
-    ranks = np.zeros(len(pairs), dtype=np.int64)
-    ranks[order[1:]] = np.cumsum(rises)
-    return ordered[np.append(True, rises)], ranks
+def _coordinates(rows: np.ndarray) -> list[Fraction]:
+    """Those of all the points, in one list."""
+    tops, bottoms = rows[:, 1:].copy(), rows[:, :1]
+    shared = bottoms  # any multiple of the common factors will do, and a small one makes them quick to find
+    if rows.dtype == object:
+        shared = np.gcd(tops.prod(axis=1, keepdims=True), bottoms)
+    elif tops.size > _BLOCK / 2 and tops.shape[1] > 1:
+        shared = _shared_factors(np.ascontiguousarray(rows))
+    divisors = np.gcd(shared, tops)
+    bottoms, reducible = bottoms.astype(object).repeat(tops.shape[1], axis=1), divisors != 1
+    tops[reducible] //= divisors[reducible]
+    bottoms[reducible] //= divisors[reducible]
+    made: list[Any] = list(map(object.__new__, itertools.repeat(Fraction, tops.size)))  # `coprime`, without its calls
+    for x, top, bottom in zip(made, tops.ravel().tolist(), bottoms.ravel().tolist()):
+        x._numerator = top
+        x._denominator = bottom
+    return made
+
+
+def _first_coordinates(rows: np.ndarray) -> np.ndarray:
+    """As floats, or all as zero if there are none or floats cannot hold them."""
+    if rows.shape[1] == 1 or height(rows[:, :2]).bit_length() > 1000:
+        return np.zeros(len(rows))
+    return rows[:, 1].astype(float) / rows[:, 0].astype(float)
+
+
+def _ranked(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct coordinates by rising value, and the rank among them of each [coordinate, point]."""
+    codes, pairs = _number_pairs(np.ascontiguousarray(rows))
+    merged, pairs = _number_pairs(primitive_rows(pairs))
+    order = lexicographic_order(pairs)
+    ranks = np.argsort(order).astype(np.min_scalar_type(len(pairs)))[merged[0]]
+    return np.fromiter(_coordinates(pairs[order]), object, len(pairs)), np.array([ranks.take(line) for line in codes])
 
 
 @contextlib.contextmanager
@@ -79,17 +103,30 @@ def _no_collection() -> Iterator[None]:
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # file the new objects as old, or they would all be scanned at once
-            gc.freeze()
-            gc.unfreeze()
         if enabled:
             gc.enable()
 
 
 @kernel
+def _shared_factors(rows: np.ndarray) -> np.ndarray:
+    """For each row, the power of 2 in t, times the greatest common divisor of the rest of t and the others' product."""
+    shared = np.empty((len(rows), 1), np.int64)
+    for i in range(len(rows)):
+        twos = trailing_zeros(rows[i, 0])
+        odd = inverse = rows[i, 0] >> twos
+        for _ in range(5):  # Newton's method, modulo 2^64
+            inverse = mul_low(inverse, add_low(2, mul_low(-odd, inverse)))
+        total = 1
+        for top in rows[i, 1:]:  # Montgomery's product, whose powers of 2 do no harm
+            total = mul_high(total, top) - mul_high(mul_low(mul_low(total, top), inverse), odd)
+        shared[i, 0] = math.gcd(total, odd) << twos
+    return shared
+
+
+@kernel
 def _number_pairs(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A code for each coordinate, and the distinct pairs (bottom, top) that the codes stand for."""
-    codes = np.empty((len(rows), rows.shape[1] - 1), np.int32)
+    """A code for each [coordinate, point], and the distinct pairs (bottom, top) that the codes stand for."""
+    codes = np.empty((rows.shape[1] - 1, len(rows)), np.int32)
     pairs = np.empty((codes.size, 2), np.int64)
     bits, count = 10, 0
     slots = np.zeros(1 << bits, np.int32)
@@ -99,13 +136,13 @@ def _number_pairs(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             slots = np.zeros(1 << bits, np.int32)
             for k in range(count):
                 slots[_slot(slots, bits, pairs, pairs[k, 0], pairs[k, 1])] = k + 1
-        for j in range(codes.shape[1]):
+        for j in range(len(codes)):
             slot = _slot(slots, bits, pairs, rows[i, 0], rows[i, j + 1])
             if slots[slot] == 0:
                 pairs[count, 0], pairs[count, 1] = rows[i, 0], rows[i, j + 1]
                 count += 1
                 slots[slot] = count
-            codes[i, j] = slots[slot] - 1
+            codes[j, i] = slots[slot] - 1
     return codes, pairs[:count]
 
 

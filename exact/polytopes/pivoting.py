@@ -127,7 +127,7 @@ class Section:
         place = np.array([*range(m - d), *range(-1, -d - 1, -1), *range(m - d, height)])
         labels, ranking = np.array([*range(m - d), *range(m - d, m)]), np.arange(d)
         state = np.array([0, -1, 0, 0, 0, 0])
-        most = _most_vertices(m, d)
+        most = most_vertices(m, d)
         encoding = Encoding.choose(table, _search, 3 * most * table.size)
         batch, status, ring = 0, _PAUSED, None
         ties = 1 + np.count_nonzero(table[d, : m - d] == 0) / (d + 1)  # they slow the ratio tests
@@ -205,7 +205,7 @@ def _bulk(cells: int, values: np.ndarray) -> float:
     return max(1, cells * max(1, bits // 24) ** 2 / 3000, values.shape[1] * (150 + bits / 2) / 1000 * (bits > 24))
 
 
-def _most_vertices(m: int, d: int) -> int:
+def most_vertices(m: int, d: int) -> int:
     """The upper bound theorem, capped at what a float holds."""
     half = (d + 1) // 2
     return min(math.comb(m - half, d // 2) + math.comb(max(m - d // 2 - 1, 0), max(half - 1, 0)), 2**62)

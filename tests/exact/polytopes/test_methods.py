@@ -141,6 +141,7 @@ def test_each_method_matches_brute_force(both_ways, system):
         pyramids,
         pyramids.simplices(LIMIT),
         race("", Simplices.of_points(Section.polar_to(rays), LIMIT)),
+        race("", Simplices.of_polar(Section.polar_to(rays), LIMIT)),
     ):
         for powers, total in zip(series.monomials, pieces.sums(series, whole[:, 1:]), strict=True):
             assert total * math.prod(map(math.factorial, powers)) == expected[powers] * math.factorial(d + sum(powers))
