@@ -51,13 +51,13 @@ _EXPECTED = [
 
 @claim("stanley-table-3.2-expected", "Table 3.2", _EXPECTED)
 def expected_counts() -> Found:
-    """The counts expected under independence, for those margins."""
+    """The counts expected under independence, for the margins of Table 3.1."""
     return Found((np.outer(_TABLE.sum(axis=1), _TABLE.sum(axis=0)) * Fraction(1, int(_TABLE.sum()))).tolist())
 
 
 @claim("stanley-table-3.1-volume-test", "Table 3.1", None)
 def volume_test() -> Found:
-    """The share of the tables with those margins whose χ² is at least that of the observed table."""
+    """The share of the tables with the observed margins whose χ² is at least that of the observed table."""
     result = exact.volume_test(_TABLE)
     return Found(result.pvalue, statistic=result.statistic)
 
@@ -168,7 +168,7 @@ def two_row_walks() -> Found:
 
 @claim("stanley-ex-3.4.6-polynomial", "Example 3.4.6", "no polynomial in the number of tables bounds 1/(1 - λ*)")
 def two_row_relaxation() -> Found:
-    """Those walks have n states. We try the polynomial n itself, at n = 2 to 6.
+    """The walks on 2×n tables have n states. We try the polynomial n itself, at n = 2 to 6.
 
     Correction: The polynomial is in the logarithm of the number of tables, as in Definition 1.2.17. The relaxation
     time is n - 1, so the walks are still not rapidly mixing.

@@ -182,7 +182,7 @@ def clique_mixing() -> Found:
 
 @claim("gharan-thm-7.6-norm", "Theorem 7.6", "‖K^t(x, ·)/π - 1‖₂ ≤ λ*^(2t)/π(x)")
 def norm_bound() -> Found:
-    """The L²(π) distance of a small reversible chain, 1 to 3 steps after its first state.
+    """The L²(π) distance of a small reversible chain, from its first state. A case is a chain and a time.
 
     Correction: The bound is on the square of the norm. One step of two states that swap with probability 3/8 leaves
     the norm 1/4, against a bound of 1/8.

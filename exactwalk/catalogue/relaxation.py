@@ -52,7 +52,7 @@ def spike_push() -> Found:
 
 @claim("stanley-ex-4.2.5-volume", "Example 4.2.5", {"P": "10/3", "P̃": "30.87", "ratio": "9.261", "wasted": "16.87"})
 def spike_volumes() -> Found:
-    """The volumes of that pyramid P and of its enlargement at ε = 0."""
+    """The volumes of the pyramid P and of its enlargement at ε = 0."""
     R = _spike()
     small, large = R.original.volume(), R.polytope.volume()
     return Found({"P": small, "P̃": large, "ratio": large / small, "wasted": large - R.original.count()})

@@ -35,7 +35,7 @@ def dikin_ellipsoid() -> Found:
 
 @claim("stanley-lem-4.5.3", "Lemma 4.5.3", "the ellipsoid of radius 1 lies inside the polytope")
 def ellipsoid_inside() -> Found:
-    """The Dikin ellipsoid at (2, 1) in that triangle. Each share is (reach towards a facet / slack)²."""
+    """The Dikin ellipsoid of Example 4.5.2. Each share is (reach towards a facet / slack)²."""
     rows = _scaled_rows(dikin_triangle(), (2, 1))
     shares = list((rows * _hessian().inv() * rows.T).diagonal())
     return Found(max(shares) <= 1, shares=shares)
@@ -43,7 +43,7 @@ def ellipsoid_inside() -> Found:
 
 @claim("stanley-app-B-ellipsoid-map", "Appendix B", "if H = RᵀE²R, then (ER)⁻¹ maps the unit ball onto zᵀHz ≤ 1")
 def ellipsoid_from_ball() -> Found:
-    """The map that draws from that ellipsoid, with R orthogonal and E diagonal."""
+    """The map that draws from the ellipsoid of Example 4.5.2, with R orthogonal and E diagonal."""
     pairs = _hessian().eigenvects()
     stretch = sympy.Matrix.hstack(*(axis / sympy.sqrt(square * axis.dot(axis)) for square, _, [axis] in pairs))
     errors = stretch.T * _hessian() * stretch - sympy.eye(2)
@@ -52,7 +52,7 @@ def ellipsoid_from_ball() -> Found:
 
 @claim("stanley-ex-4.5.8-centre", "Example 4.5.8", ["4/3", "-1/30"])
 def triangle_centre() -> Found:
-    """The analytic centre of that triangle. It is found in floats, and a gradient of exactly 0 confirms the fractions.
+    """The analytic centre of the triangle of Example 4.5.2. Floats find it, and a gradient of exactly 0 confirms it.
 
     Correction: The analytic centre is (4/3, -1/3).
     """
@@ -62,7 +62,7 @@ def triangle_centre() -> Found:
 
 @claim("stanley-sec-4.7.3-dikin-steps", "Section 4.7.3", "5.939e10")
 def triangle_steps() -> Found:
-    """The Dikin steps that Theorem 4.5.6 demands for that triangle. No ε is printed, and 1/9 is the ball walk's."""
+    """The Dikin steps that Theorem 4.5.6 demands for the triangle. No ε is printed, and 1/9 is the ball walk's."""
     steps = [numeric.required_steps(dikin_triangle(), "dikin", eps).steps for eps in ("1/9", "1/4")]
     return Found(steps[0], at_a_quarter=steps[1])
 

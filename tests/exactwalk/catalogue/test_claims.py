@@ -1,7 +1,7 @@
 """Every entry of the catalogue against values that were computed without exactwalk.
 
 A row is the verdict, the computed value and the other values. Text and integers are exact, a float is good to the
-digits that it shows, and `...` is a value for which there is no outside figure.
+digits that it shows. A counterexample is the first that the search meets.
 """
 
 import functools
@@ -171,7 +171,9 @@ LATTICES = {
         ERRATUM, [0, 2, 3, 3, 4, 5, 6, 7, 8], rounds_of_squaring=[0, 2, 3, 3, 3, 4, 4, 4, 4]
     ),
     "stanley-thm-2.4.1-log-base": falls((((2,), (1,), 2), "1/4"), sides_for_1_5=[5, 4.494]),
-    "stanley-thm-2.4.1-initial-terms": falls(..., sides_for_1_10_and_1_30_31=[[19, 3.583518938], [69, 7.181237614]]),
+    "stanley-thm-2.4.1-initial-terms": falls(
+        ((1, 1), (1, 5), 2), sides_for_1_10_and_1_30_31=[[19, 3.583518938], [69, 7.181237614]]
+    ),
     "stanley-lem-2.4.6": falls(((1, 1), (1, 4), 2), slem_for_1_4=ROOT_2 / 2),
     "stanley-thm-2.5.1": survives(150),
     "stanley-thm-2.5.4": survives(150),
@@ -339,8 +341,7 @@ def assert_agrees(found, expected):
             assert found.checked == cases if cases else found.checked >= 5
         case Refuted(counterexample):
             assert found.refuted and not found.undecided
-            if counterexample is not ...:
-                assert_agrees(found.counterexample, counterexample)
+            assert_agrees(found.counterexample, counterexample)
         case dict():
             assert found.keys() == expected.keys()
             for name in expected:
