@@ -97,7 +97,7 @@ def ray_lengths() -> Found:
 
 @claim("stanley-ex-3.2.13-graver", "Example 3.2.13", "the Graver moves are the cycles with alternating signs")
 def table_graver_bases() -> Found:
-    """The Graver basis of two-way tables, against the cycles of a complete bipartite graph. A case is a shape."""
+    """The Graver moves for row and column sums, against the cycles of a complete bipartite graph. A case is a shape."""
     bases = {shape: exact.graver_basis(exact.configuration(shape)) for shape in ((2, 3), (3, 3), (3, 4), (4, 4))}
 
     def are_cycles(shape: tuple[int, int]) -> bool:

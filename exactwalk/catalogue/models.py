@@ -27,7 +27,7 @@ def riffle_shuffles() -> Found:
     return Found(all(abs(t - 7) <= 1 for t in times), to_a_half_and_a_quarter=times, distances=distances)
 
 
-@claim("cheeger-notes-linear-extensions", "Section 1.3", "there are n! times the volume of the order polytope")
+@claim("cheeger-notes-linear-extensions", "Section 1.3", "their number is n! vol(order polytope)")
 def extensions_by_volume() -> Found:
     """The linear extensions of a partial order on n ≤ 5 elements."""
 

@@ -92,7 +92,7 @@ def pushed_pentagon() -> Found:
 def pyramid_bound() -> Found:
     """Push x ≤ 2 by δ in the polygon x, y ≥ 0, x + y ≤ 4, x ≤ 2, with pyramids from the origin. A case is δ.
 
-    Correction: The second pyramid is a dilate of the first, not the pyramid over the new facet, so the factor is at
+    Correction: The second pyramid must be a dilate of the first, whatever the new facet is, so the factor is at
     most (1 + δ/(b - a·x₀))ⁿ. At δ = 1 the area grows by 5/4, while the pyramid shrinks to 3/4.
     """
     polygon = Polytope([[1, 0], [-1, 0], [0, -1], [1, 1]], [2, 0, 0, 4])

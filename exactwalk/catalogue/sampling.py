@@ -92,6 +92,14 @@ def table_steps() -> Found:
     return Found(demand.steps, s=demand.ratio, generous=_dikin_steps(6, 12, s=12, eps=1e-6))
 
 
+@claim("stanley-r-unif-ball", "Example 4.4.1", "the program draws uniformly from a ball")
+def ball_draw() -> Found:
+    """The program scales a Gaussian vector to a random length twice, which is harmless if the result is the same."""
+    length, u = sympy.Symbol("r", positive=True), sympy.Matrix(sympy.symbols("u:3", real=True))
+    once = length * u / u.norm()
+    return Found(sympy.simplify(length * once / once.norm() - once) == sympy.zeros(3, 1))
+
+
 @claim("stanley-alg-4.4.11-output", "Algorithm 4.4.11", "the output x is nearly uniform, so it can be anywhere in P")
 def ball_walk_output() -> Found:
     """The last step outputs x if 2n/(2n - 1)·x is in P. The shares of P that such x fill are those for n = 1, 2, 3.

@@ -322,6 +322,7 @@ SAMPLING = {
     "stanley-ex-4.7.1-dikin-steps": row(ERRATUM, 3.006997896e11, s=1.368163325, least_possible=2.616111966e11),
     # As above, the outside figures are for the pushes as printed.
     "stanley-ex-4.7.2-dikin-steps": row(ERRATUM, 1.8264e12, s=2.698, generous=2.904037917e12),
+    "stanley-r-unif-ball": row(HOLDS, True),
     "stanley-alg-4.4.11-output": row(ERRATUM, False, shares=["1/2", "9/16", "125/216"]),
 }
 
