@@ -11,12 +11,10 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import sympy
-from flint import acb
 from sympy import cos, log, pi
 
 import exact
 from exact import models, recurrence_walk, verify
-from exact.balls import ball, ends
 from exact.models.families import Recurrence
 from exactwalk.catalogue.claims import Found, claim
 from exactwalk.catalogue.inequalities import at_most, true_of_slem
@@ -181,13 +179,6 @@ def modulus_in_the_proof() -> Found:
     return Found(at_most(*sides), sides=sides)
 
 
-def _moduli_from_above(walk: Any) -> list[Fraction]:
-    """Tight upper bounds on the moduli of a cyclic walk's eigenvalues."""
-    size, steps = walk.size, walk.step(0)
-    sums = (sum(ball(p) * (acb(2 * k * g) / size).exp_pi_i() for g, p in steps.items()) for k in range(size))
-    return [ends(abs(value))[1] for value in sums]
-
-
 @claim(
     "stanley-lem-2.5.3", "Lemma 2.5.3", "the n|λ| lie below n - (m/2)(1 - cos(π/c)), taken C(n - 1, m)(c - 1)^m times"
 )
@@ -196,7 +187,10 @@ def dominated_spectrum() -> Found:
 
     def dominated(c: int, n: int) -> bool:
         levels = [m for m in range(n) for _ in range(math.comb(n - 1, m) * (c - 1) ** m)]
-        moduli = sorted(_moduli_from_above(recurrence_walk([c], [1], n)), reverse=True)
+        floats = recurrence_walk([c], [1], n).eigenvalue_moduli()
+        moduli = sorted(
+            (Fraction(x) + Fraction(n + 14, 2**51) for x in floats), reverse=True
+        )  # with their stated error
         return all(at_most(n * moduli[levels.index(m)], n - m * (1 - cos(pi / c)) / 2) for m in range(1, n))
 
     return Found(verify(lambda case: dominated(*case), _powers()))
