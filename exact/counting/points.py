@@ -30,11 +30,11 @@ class LatticePoints:
     ((0, 0), True)
     """
 
-    def __init__(self, polytope: Polytope, basis: Any = None) -> None:
-        if not isinstance(polytope, Polytope):
+    def __init__(self, polytope: Polytope | Callable[[], Polytope], basis: Any = None) -> None:
+        if not (isinstance(polytope, Polytope) or callable(polytope)):
             raise InputError(f"polytope must be a Polytope, not {brief(polytope)}")
-        self.polytope = polytope
-        self._vectors = None if basis is None else read_basis(basis, polytope.ambient_dimension)
+        self._polytope = polytope
+        self._vectors = None if basis is None else read_basis(basis, self.polytope.ambient_dimension)
         self._sums: dict[int, np.ndarray] = {}
 
     def __repr__(self) -> str:
@@ -54,6 +54,11 @@ class LatticePoints:
 
     def __bool__(self) -> bool:
         return self.some_point() is not None
+
+    @cached_property
+    def polytope(self) -> Polytope:
+        """The polytope. If a function was given in its place, this is when that is called."""
+        return self._polytope if isinstance(self._polytope, Polytope) else self._polytope()
 
     @cached_property
     def chart(self) -> LatticeChart | None:

@@ -1,7 +1,7 @@
 """`Fiber`, the non-negative integer solutions of A x = b, and `tables`, the fiber of a table's margins."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,13 +9,12 @@ import numpy as np
 from exact.counting import LatticePoints, WeightedPoints
 from exact.counting.region import STEP_LIMIT as COUNTING_LIMIT
 from exact.display import brief, text
-from exact.errors import InputError, LimitError, refuse_past
+from exact.errors import InputError, refuse_past
 from exact.fibers.configurations import configuration
 from exact.fibers.graphs import MoveGraph
-from exact.fibers.independence.budget import LIMIT, Budget
 from exact.fibers.independence.counting import count_tables
 from exact.linalg.dense import product
-from exact.numbers import integer_array, integer_matrix, integer_vector, primitive, rational, rational_vector
+from exact.numbers import integer, integer_array, integer_matrix, integer_vector, primitive, rational, rational_vector
 from exact.polytopes import Polytope
 
 if TYPE_CHECKING:
@@ -48,13 +47,7 @@ class Fiber(LatticePoints):
             raise InputError(f"A has {height} rows, but b has {len(self.margins)} entries")
         if not width:
             raise InputError("A has no columns")
-        self._vectors, self._sums = None, {}  # as in `LatticePoints`, but the polytope is built on demand
-
-    @cached_property
-    def polytope(self) -> Polytope:  # type: ignore[override]
-        """The real x ≥ 0 with `A @ x == b`. Large tables are counted and sampled without it."""
-        width = self.matrix.shape[1]
-        return Polytope(-np.eye(width, dtype=np.int64), [0] * width, (self.matrix, self.margins))
+        super().__init__(partial(_real_fiber, self.matrix, self.margins))  # large tables never need the polytope
 
     def __repr__(self) -> str:
         return f"Fiber({len(self.matrix)}×{self.matrix.shape[1]} matrix, b={brief(self.margins)})"
@@ -168,10 +161,7 @@ class Tables(Fiber):
         """The number of tables: through their network if that is small, and otherwise as for any polytope."""
         if self._known_count is None:
             rows, columns = ([s for s in sums if s] for sums in (self.row_sums, self.column_sums))
-            try:
-                self._known_count = count_tables(rows, columns, Budget(min(limit, LIMIT), "counting the tables"))
-            except LimitError:
-                self._known_count = super().count(limit)
+            self._known_count = count_tables(rows, columns, integer(limit, "limit", least=0))
         return self._known_count
 
 
@@ -182,6 +172,10 @@ def tables(row_sums: Any, column_sums: Any) -> Tables:
     [(0, 2, 1, 0), (1, 1, 0, 1)]
     """
     return Tables(row_sums, column_sums)
+
+
+def _real_fiber(A: np.ndarray, b: list[int]) -> Polytope:
+    return Polytope(-np.eye(A.shape[1], dtype=np.int64), [0] * A.shape[1], (A, b))
 
 
 def _sums(values: Any, name: str) -> tuple[int, ...]:

@@ -10,8 +10,9 @@ from typing import Any
 
 from flint import fmpq
 
+from exact import latex
 from exact.display import brief
-from exact.errors import InputError
+from exact.errors import InputError, LimitError
 from exact.fibers.independence.budget import LIMIT, Budget
 from exact.fibers.independence.counting import count_tables
 from exact.fibers.independence.paths import weight_below
@@ -34,6 +35,10 @@ class TableTest:
     def __repr__(self) -> str:
         return f"TableTest(statistic={brief(self.statistic)}, pvalue={brief(self.pvalue)})"
 
+    def _repr_latex_(self) -> str:
+        counted = {} if self.tables is None else {"tables": self.tables}
+        return latex.display(latex.facts({"statistic": self.statistic, "p-value": self.pvalue, **counted}))
+
 
 def volume_test(table: Any, *, limit: int = LIMIT) -> TableTest:
     """Diaconis and Efron's test: the share of the tables with these margins whose χ² is at least this table's.
@@ -51,7 +56,10 @@ def volume_test(table: Any, *, limit: int = LIMIT) -> TableTest:
     if array.shape == (2, 2):
         return TableTest(statistic, volume_pvalue(array), min(map(min, margins(array))) + 1)
     nearer = weight_below(VolumeScore(array, budget), budget)
-    total = count_tables(*margins(array), budget)
+    try:
+        total = count_tables(*margins(array), budget.limit)
+    except LimitError as error:
+        raise LimitError(f"{error}, or sample with `numeric.sampled_volume_test`") from None
     return TableTest(statistic, 1 - Fraction(nearer, total), total)
 
 

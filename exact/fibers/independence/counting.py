@@ -7,26 +7,26 @@ from collections import Counter
 import numpy as np
 
 from exact.errors import LimitError
-from exact.fibers.independence.budget import Budget
+from exact.fibers.independence.budget import LIMIT, Budget
 from exact.fibers.independence.network import SOURCE, TARGET, Cells, arranged, forced_counts, layers
 from exact.fibers.statistics import margins
 
-BARVINOK_DIMENSION = 9
-"""Barvinok's algorithm is quick, whatever the counts, for tables with at most so many free cells."""
-
-_QUICK_STEPS = 5 * 10**9  # up to here a direct count is done before Barvinok's kernels could load
+_FEW_CELLS, _QUICK_STEPS = 9, 10**9
+"""With so few free cells any polytope is soon counted, so the network gets only as long as that takes to load."""
 
 
-def count_tables(rows: list[int], columns: list[int], budget: Budget) -> int:
-    """The number of tables with these positive margins, of equal totals."""
-    if (len(rows) - 1) * (len(columns) - 1) > BARVINOK_DIMENSION:
-        return _count_directly(rows, columns, budget)
+def count_tables(rows: list[int], columns: list[int], limit: int) -> int:
+    """The number of tables with these positive margins, of equal totals.
+
+    Their network merges all orders of the rows, which counting them as a polytope's points cannot. That is tried next.
+    """
+    steps = _QUICK_STEPS if (len(rows) - 1) * (len(columns) - 1) <= _FEW_CELLS else LIMIT
     with contextlib.suppress(LimitError):
-        return _count_directly(rows, columns, Budget(_QUICK_STEPS, "counting the tables"))
+        return _count_directly(rows, columns, Budget(min(limit, steps), "counting the tables"))
     from exact.fibers.configurations import configuration
     from exact.fibers.fiber import Fiber
 
-    return Fiber(configuration((len(rows), len(columns))), rows + columns).count()
+    return Fiber(configuration((len(rows), len(columns))), rows + columns).count(limit)
 
 
 def _count_directly(rows: list[int], columns: list[int], budget: Budget) -> int:

@@ -81,11 +81,14 @@ class Layer(NamedTuple):
     targets: int
 
 
-def layers(cells: Cells, ceiling: int, budget: Budget) -> Iterator[Layer]:
-    """The network's layers, without the edges that lie only on paths dearer than `ceiling`."""
+def layers(cells: Cells, ceiling: int, budget: Budget, kept: bool = False) -> Iterator[Layer]:
+    """The network's layers, without the edges that lie only on paths dearer than `ceiling`.
+
+    If the caller has them all `kept`, the budget must have room for that.
+    """
     height, width = cells.start.shape
     nodes, cheapest = np.array([cells.rows], dtype=np.int32), np.zeros(1, dtype=np.int64)
-    depth = (height - 1) * width
+    depth, held = (height - 1) * width, 0
     for step, (j, i) in enumerate(itertools.product(range(width), range(height - 1))):
         scanned = len(nodes) * (height + int(cells.sizes[i, j]))
         ahead = max(0, (height - 1) * (width - 1) - 2 * step) // 2  # the network widens towards its middle
@@ -95,10 +98,11 @@ def layers(cells: Cells, ceiling: int, budget: Budget) -> Iterator[Layer]:
         bounds = (cells.floor_start, cells.floors, ceiling, nodes, cheapest)
         count, _ = branch(*place, *bounds, *_room(0, height))
         budget.spend(count * (150 + 5 * height), ahead)
-        budget.hold(count * 50)
+        budget.hold(held + count * 50 * (1 + kept * max(1, ahead)))
         edges, nodes, cheapest, slots = _room(count, height)
         _, reached = branch(*place, *bounds, edges, nodes, cheapest, slots)
         nodes, cheapest = nodes[:reached].copy(), cheapest[:reached].copy()
+        held += kept * (edges.nbytes + 32 * reached)
         yield Layer(edges, reached)
 
 

@@ -56,25 +56,26 @@ def extend(
     degree = 0
     for node in range(start, stop):
         degree = max(degree, first[node + 1] - first[node])
-    heap = np.empty((degree, 3), dtype=np.int64)  # each edge's next path: its cost, the edge, the path
+    heap = np.empty((degree, 3), dtype=np.int64)  # each edge's next path: its cost, the edge's place, the path
+    through, ends = np.empty((degree, len(moduli)), dtype=np.int64), np.empty(degree, dtype=np.int64)
     n = 0
     for node in range(start, stop):
         size, begun = 0, n
         for e in order[first[node] : first[node + 1]]:
             path = offsets[edges[e, end]]
             if path < offsets[edges[e, end] + 1] and least[node] < FAR:
-                heap[size, 0], heap[size, 1], heap[size, 2] = costs[path] + _cost(edges, e, cell_costs), e, path
+                heap[size, 0], heap[size, 1], heap[size, 2] = costs[path] + _cost(edges, e, cell_costs), size, path
+                ends[size] = offsets[edges[e, end] + 1]
+                _edge_value(edges, e, rows, cell_values, multiplies, moduli, through[size])
                 size += 1
         for place in range(size // 2 - 1, -1, -1):
             _sink(heap, size, place)
         while size and heap[0, 0] + least[node] <= high:
             cost, e, path = heap[0, 0], heap[0, 1], heap[0, 2]
             cost = SURE if cost + most[node] < low else cost
-            cell, forced = rows[edges[e, CELL]], rows[edges[e, FORCED_CELL]]
             merges = n > begun and cost - new_costs[n - 1] <= high - low
             for k in range(len(moduli)):
-                m = modulus_at(moduli, k)
-                value = _combine(cell_values[cell, k], cell_values[forced, k], multiplies, m)
+                m, value = modulus_at(moduli, k), through[e, k]
                 new_weights[n, k] = mont_mul(weights[path, k], value, m) if multiplies else weights[path, k]
                 new_values[n, k] = 0 if cost == SURE else _combine(values[path, k], value, multiplies, m)
                 merges = merges and new_values[n, k] == new_values[n - 1, k]
@@ -84,7 +85,7 @@ def extend(
             else:
                 new_costs[n] = cost
                 n += 1
-            if path + 1 < offsets[edges[e, end] + 1]:
+            if path + 1 < ends[e]:
                 heap[0, 0], heap[0, 2] = heap[0, 0] + (costs[path + 1] - costs[path]), path + 1
             else:
                 size -= 1
@@ -118,22 +119,19 @@ def join(
     which may be more than there was room for.
     """
     doubted = 0
-    through = np.empty(len(moduli), dtype=np.int64)
+    through, below = np.empty(len(moduli), dtype=np.int64), np.zeros(len(moduli), dtype=np.int64)
     for e in range(len(edges)):
         near, far = edges[e, end], edges[e, SOURCE + TARGET - end]
-        cell, forced = rows[edges[e, CELL]], rows[edges[e, FORCED_CELL]]
-        begin, cut = far_offsets[far], far_offsets[far + 1]
-        for k in range(len(moduli)):
-            through[k] = _combine(cell_values[cell, k], cell_values[forced, k], multiplies, modulus_at(moduli, k))
+        begin, cut, edge_cost = far_offsets[far], far_offsets[far + 1], _cost(edges, e, cell_costs)
+        _edge_value(edges, e, rows, cell_values, multiplies, moduli, through)
         for path in range(offsets[near], offsets[near + 1]):
-            cost = costs[path] + _cost(edges, e, cell_costs)
-            while cut > begin and cost + far_costs[cut - 1] >= low:
-                cut -= 1
+            cost = costs[path] + edge_cost
+            cut = _first_from(far_costs, low - cost, begin, cut)
             if cut > begin:
                 for k in range(len(moduli)):
                     m = modulus_at(moduli, k)
                     weight = mont_mul(weights[path, k], mod_sub(far_totals[cut, k], far_totals[begin, k], m), m)
-                    total[k] = mod_add(total[k], mont_mul(weight, through[k], m) if multiplies else weight, m)
+                    below[k] = mod_add(below[k], weight, m)
             other = cut
             while other < far_offsets[far + 1] and cost + far_costs[other] <= high:
                 slot, is_tie = min(doubted, len(doubts) - 1), True
@@ -146,7 +144,33 @@ def join(
                     is_tie = is_tie and doubts[slot, 1, k] == tie[k]
                 doubted += not is_tie
                 other += 1
+        for k in range(len(moduli)):
+            m = modulus_at(moduli, k)
+            total[k] = mod_add(total[k], mont_mul(below[k], through[k], m) if multiplies else below[k], m)
+            below[k] = 0
     return doubted
+
+
+@helper
+def _first_from(costs: Array, least: int, begin: int, stop: int) -> int:
+    """Where the sorted costs from `begin` to `stop` reach `least`. It gallops down from `stop`."""
+    stride = 1
+    while stop - stride >= begin and costs[stop - stride] >= least:
+        stop, stride = stop - stride, 2 * stride
+    while stride > 1:
+        stride //= 2
+        if stop - stride >= begin and costs[stop - stride] >= least:
+            stop -= stride
+    return stop
+
+
+@helper
+def _edge_value(
+    edges: Array, e: int, rows: Array, cell_values: Array, multiplies: bool, moduli: Array, value: Array
+) -> None:
+    cell, forced = rows[edges[e, CELL]], rows[edges[e, FORCED_CELL]]
+    for k in range(len(moduli)):
+        value[k] = _combine(cell_values[cell, k], cell_values[forced, k], multiplies, modulus_at(moduli, k))
 
 
 @helper

@@ -2,10 +2,12 @@
 
 A *front* grows from each end. It keeps for each node the partial paths that reach it, sorted by cost, with those of
 equal value merged. A path is dropped once no completion is cheap enough. Once every completion is, its cost
-becomes `SURE`, so that all such paths merge too.
+becomes `SURE`, so that all such paths merge too. The last front, which is the largest, is never held whole: each
+part of it is joined to the opposite front as soon as it is made.
 """
 
 import itertools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from exact.fibers.independence.scores import Score
 from exact.parallel import parallel_map, thread_count
 from exact.progress import progress
 
-_CHUNK = 1 << 21  # words of paths that one call of a kernel handles
+_CHUNK = 1 << 20  # words of paths that one call of a kernel handles
 
 
 class Front(NamedTuple):
@@ -33,16 +35,29 @@ class Front(NamedTuple):
         """The memory that it takes."""
         return sum(array.nbytes for array in self)
 
+    def cut(self, size: int) -> "Front":
+        """Without the room beyond the first `size` paths."""
+        return Front(self.offsets, *(array[:size] for array in self[1:]))
+
+
+class Crossing(NamedTuple):
+    """A front beyond a layer, not yet made. `part(start, stop)` makes it for a range of nodes.
+
+    `arriving[v]` counts the paths that arrive at the nodes before v, and `held` the bytes that are in use meanwhile.
+    """
+
+    part: Callable[[int, int], Front]
+    arriving: np.ndarray
+    held: int
+
 
 def weight_below(score: Score, budget: Budget) -> int:
     """The weight of the tables that are less extreme than the observed one."""
     height, width = score.free.shape
     with progress("Summing over tables", 2 * (height - 1) * width) as advance:
         network: list[Layer] = []
-        for layer in layers(score.cells, score.threshold + score.slack, budget):
+        for layer in layers(score.cells, score.threshold + score.slack, budget, kept=True):
             network.append(layer)
-            sizes = [layer.edges.nbytes + 32 * layer.targets for layer in network]
-            budget.hold(sum(sizes) + sizes[-1] * max(2, (height - 1) * (width - 1) - 2 * len(network)))
             advance()
         search = _Search(score, network, budget)
         fronts = {SOURCE: search.origin(), TARGET: search.origin()}  # by the end of an edge that each touches
@@ -51,10 +66,13 @@ def weight_below(score: Score, budget: Budget) -> int:
             loads = {end: np.diff(fronts[end].offsets)[network[steps[end]].edges[:, end]] for end in fronts}
             end = min(loads, key=lambda end: loads[end].sum())
             other = SOURCE + TARGET - end
-            if steps[SOURCE] == steps[TARGET]:
-                return search.joined(steps[end], end, fronts[end], fronts[other], loads[end], loads[other])
-            budget.spend(int(loads[end].sum()) * (60 + 10 * len(score.primes)), (steps[TARGET] - steps[SOURCE]) // 2)
-            fronts[end] = search.extended(steps[end], end, fronts[end], loads[end], fronts[other].nbytes)
+            stored = steps[TARGET] - steps[SOURCE] - 1  # the fronts still to be held whole
+            budget.spend(int(loads[end].sum()) * (50 + 8 * len(score.primes)), (stored + 1) // 2)
+            held = search.held + fronts[SOURCE].nbytes + fronts[TARGET].nbytes
+            crossing = search.crossing(steps[end], end, fronts[end], loads[end], held)
+            if not stored:
+                return search.joined(crossing, steps[other], other, fronts[other], loads[other])
+            fronts[end] = search.gathered(crossing, stored)
             steps[end] += 1 if end == SOURCE else -1
             advance()
 
@@ -79,52 +97,67 @@ class _Search:
         one = self.score.moduli[None, :, 2].copy()
         return Front(np.array([0, 1]), np.zeros(1, dtype=np.int64), one, one * self.score.multiplies)
 
-    def extended(self, step: int, end: int, front: Front, loads: np.ndarray, held: int) -> Front:
+    def crossing(self, step: int, end: int, front: Front, loads: np.ndarray, held: int) -> Crossing:
         """The front after it crosses a layer from the given end. `loads` counts the paths that enter each edge."""
         edges = self.network[step].edges
         far, (least, most) = (TARGET, self.future[step + 1]) if end == SOURCE else (SOURCE, self.past[step])
-        first, order = group.sized(self.edge_count)(edges, far, len(least))
-        arriving = np.concatenate([[0], np.cumsum(loads[order])])[first]
+        first, order, arriving = self._grouped(edges, far, len(least), loads)
         run = extend.sized(self._size(loads))
-        held += self.held + front.nbytes + 40 * len(edges)
+        held += 40 * len(edges)
 
-        def part(nodes: tuple[int, int]) -> tuple[int, Front]:
-            room = int(arriving[nodes[1]] - arriving[nodes[0]]) + 1
+        def part(start: int, stop: int) -> Front:
+            room = int(arriving[stop] - arriving[start]) + 1
             self.budget.hold(held + 8 * self.words * room)
-            new = self._room(nodes[1] - nodes[0], room)
-            return run(*nodes, first, order, edges, end, least, most, *self.window, *self.cells, *front, *new), new
+            new = self._room(stop - start, room)
+            size = run(start, stop, first, order, edges, end, least, most, *self.window, *self.cells, *front, *new)
+            return new.cut(size)
 
-        whole = self._room(len(least), min(int(arriving[-1]), self.budget.memory // (8 * self.words)))
-        chunks, size = self._chunks(arriving), 0
+        return Crossing(part, arriving, held)
+
+    def gathered(self, crossing: Crossing, stored: int) -> Front:
+        """The whole front, which is the first of so many more to be held. Its first parts foretell its size."""
+        load, chunks, size = int(crossing.arriving[-1]), self._chunks(crossing.arriving), 0
+        whole = self._room(len(crossing.arriving) - 1, min(load, self.budget.memory // (8 * self.words)))
         for k in range(0, len(chunks), thread_count()):
             wave = chunks[k : k + thread_count()]
-            for (start, stop), (count, new) in zip(wave, parallel_map(part, wave)):
-                self.budget.hold(held + 8 * self.words * (size + count))
+            for (start, stop), new in zip(wave, parallel_map(lambda nodes: crossing.part(*nodes), wave)):
+                count, done = len(new.costs), max(1, int(crossing.arriving[stop]))
+                foretold = (size + count) * load // done * min(stored, 4) if 20 * done > load else 0
+                self.budget.hold(crossing.held + 8 * self.words * max(size + count, 3 * foretold // 4))
                 whole.offsets[start + 1 : stop + 1] = size + new.offsets[1:]
                 for array, addition in zip(whole[1:], new[1:]):
-                    array[size : size + count] = addition[:count]
+                    array[size : size + count] = addition
                 size += count
-        return Front(whole.offsets, *(array[:size] for array in whole[1:]))
+        return whole.cut(size)
 
-    def joined(self, step: int, end: int, near: Front, far: Front, loads: np.ndarray, far_loads: np.ndarray) -> int:
-        """The weight of the paths that `near` and `far` make across the layer between them, if less extreme."""
+    def joined(self, crossing: Crossing, step: int, end: int, near: Front, loads: np.ndarray) -> int:
+        """The weight of the less extreme paths that `near` makes with the crossing, through the layer between them."""
         score, edges, primes = self.score, self.network[step].edges, self.score.primes
-        self.budget.spend(int(loads.sum() + len(edges)) * (10 + 5 * len(primes)) + 2 * int(far_loads.sum()))
-        self.budget.hold(self.held + near.nbytes + far.nbytes + far.weights.nbytes + 40 * len(edges))
-        totals = accumulate.sized(self._size(far_loads))(far.weights, score.moduli)
-        run = join.sized(self._size(loads + far_loads))
+        middle = SOURCE + TARGET - end
+        self.budget.spend(int(loads.sum() + len(edges)) * (15 + 3 * len(primes)))
+        self.budget.hold(crossing.held + 40 * len(edges))
+        first, order, arriving = self._grouped(edges, middle, len(crossing.arriving) - 1, loads)
+        size = self._size(loads)
         observed = self._observed_value()
         tie = np.array(observed, dtype=np.int64)
 
-        def part(span: tuple[int, int]) -> list[np.ndarray]:
+        def part(nodes: tuple[int, int]) -> list[np.ndarray]:
+            far, through = crossing.part(*nodes), edges[order[first[nodes[0]] : first[nodes[1]]]]
+            through[:, middle] -= nodes[0]
+            totals, run = accumulate.sized(size)(far.weights, score.moduli), join.sized(size)
             n, doubts = 0, np.empty(0)
             while n >= len(doubts):  # the last place is the kernel's scratch space
                 weight, doubts = np.zeros_like(tie), np.empty((n + 16, 2, len(primes)), dtype=np.int64)
-                n = run(edges[slice(*span)], end, *self.window, tie, *self.cells, *near, *far, totals, weight, doubts)
+                n = run(through, end, *self.window, tie, *self.cells, *near, *far, totals, weight, doubts)
             return [weight, *(w for w, value in doubts[:n] if score.is_below(value.tolist(), observed))]
 
-        parts = parallel_map(part, self._chunks(np.cumsum(np.concatenate([[0], loads + far_loads // 16 + 1]))))
+        parts = parallel_map(part, self._chunks(crossing.arriving + (arriving + first) // 2))
         return score.weight(np.array([*itertools.chain(*parts)], dtype=object).sum(axis=0).tolist(), observed)
+
+    def _grouped(self, edges: np.ndarray, end: int, nodes: int, loads: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The edges as `group` gives them, and the load on those of the nodes before each."""
+        first, order = group.sized(self.edge_count)(edges, end, nodes)
+        return first, order, np.concatenate([[0], np.cumsum(loads[order])])[first]
 
     def _room(self, nodes: int, paths: int) -> Front:
         """Space for a front. Pages that are never touched take no memory."""

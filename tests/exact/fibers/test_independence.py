@@ -86,6 +86,13 @@ def test_fisher_beyond_two_by_two():
     assert computed([[3, 0, 1, 2], [0, 4, 1, 0], [1, 1, 0, 3]])[1:] == (Fraction(953, 28028), 975)
 
 
+def test_results_display_as_mathematics():
+    shown = exact.volume_test([[3, 1], [1, 3]])._repr_latex_()
+    assert r"\text{p-value} &= \frac{4}{5}" in shown
+    assert r"\text{tables} &= 5" in shown
+    assert len(exact.fisher_test([[5000, 5100], [5100, 5000]])._repr_latex_()) < 200
+
+
 def test_transposing_and_permuting_change_nothing():
     table = np.random.default_rng(1).poisson(0.7, (6, 6))
     assert computed(table) == computed(table.T[::-1])
