@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
+from exact import latex
 from exact.display import brief
 from exact.errors import InputError, refuse_past
 from exact.linalg.dense import to_fmpz_mat
 from exact.linalg.smith.completion import Completion
 from exact.linalg.smith.frame import Frame
-from exact.linalg.smith.matrices import Matrix, multiply, read, to_dense
+from exact.linalg.smith.matrices import Matrix, Sparse, multiply, read, to_dense
 from exact.linalg.smith.peeling import Peeling, peel
+from exact.linalg.smith.thin import blocks, divisor_chain, thin_factors
 from exact.linalg.smith.torsion import Torsion
 from exact.linalg.smith.transforms import Splitting, dense_form
 from exact.numbers import integer_array, object_array
@@ -59,6 +61,14 @@ class SmithForm:
     def __repr__(self) -> str:
         return f"<SmithForm of a {len(self.left)} × {len(self.right)} matrix: diagonal {_runs(self.diagonal)}>"
 
+    def _repr_latex_(self) -> str:
+        runs = [(latex.number(s), len(list(run))) for s, run in itertools.groupby(self.diagonal)]
+        terms = [rf"\underbrace{{{s}, \dots, {s}}}_{{{n}}}" if n > 3 else ", ".join([s] * n) for s, n in runs]
+        if len(terms) > latex.SHOWN:
+            terms[latex.SHOWN - 2 : -1] = [r"\dots"]
+        size = rf"{len(self.left)} \times {len(self.right)}"
+        return latex.display(rf"U A V = \operatorname{{diag}}_{{{size}}}\left({', '.join(terms)}\right)")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cokernel:
@@ -84,9 +94,12 @@ def invariant_factors(A: Any, *, limit: int = MAX_ENTRIES) -> list[int]:
     """
     matrix = read(A, limit)
     peelings, core, bits = peel(matrix, limit)
+    if isinstance(core, Sparse):
+        parts = [thin_factors(block) or Torsion(_frame(block, bits, limit)).factors for block in blocks(core)]
+        return _diagonal(matrix, peelings, parts[0] if len(parts) == 1 else divisor_chain(itertools.chain(*parts)))
     present = core != 0
     core = core[np.ix_(present.any(axis=1), present.any(axis=0))]
-    return _diagonal(matrix, peelings, Torsion(Frame(core, bits)).factors)
+    return _diagonal(matrix, peelings, Torsion(_frame(core, bits, limit)).factors)
 
 
 def smith_form(A: Any, *, limit: int = MAX_ENTRIES) -> SmithForm:
@@ -100,7 +113,7 @@ def smith_form(A: Any, *, limit: int = MAX_ENTRIES) -> SmithForm:
     matrix = read(A, limit)
     refuse_past(limit, max(matrix.shape) ** 2, "a transform would have {} entries")
     peelings, core, bits = peel(matrix, limit)
-    factors, left, right = dense_form(Frame(core, bits))
+    factors, left, right = dense_form(_frame(core, bits, limit))
     for peeling in reversed(peelings):
         left, right = peeling.transforms(left, right)
     left, right = left.astype(object, copy=False), right.astype(object, copy=False)
@@ -118,7 +131,7 @@ def cokernel(A: Any, *, limit: int = MAX_ENTRIES) -> Cokernel:
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError("the matrix must be square, not {} by {}".format(*matrix.shape))
     peelings, core, bits = peel(matrix, limit)
-    frame = Frame(core, bits)
+    frame = _frame(core, bits, limit)
     if frame.other_rows:
         size = matrix.shape[0]
         raise InputError(
@@ -138,11 +151,16 @@ def cokernel(A: Any, *, limit: int = MAX_ENTRIES) -> Cokernel:
 def kernel_basis(matrix: np.ndarray) -> np.ndarray:
     """Rows that are a basis of all integer x with `matrix @ x == 0`: the right transform's last columns, alone."""
     peelings, core, _ = peel(matrix, max(MAX_ENTRIES, matrix.size))
-    frame = Frame(core)
+    frame = Frame(to_dense(core))
     columns = Splitting(frame.column_relations, frame.columns, frame.other_columns).kernel.T
     for peeling in reversed(peelings):
         columns = peeling.extend_columns(columns)
     return integer_array(columns.T)
+
+
+def _frame(core: Matrix, bits: float, limit: int) -> Frame:
+    refuse_past(limit, math.prod(core.shape), "the dense part of the matrix has {} entries")
+    return Frame(to_dense(core), bits)
 
 
 def _diagonal(matrix: Matrix, peelings: list[Peeling], factors: list[int]) -> list[int]:

@@ -34,6 +34,9 @@ def solve(matrix: fmpz_mat, target: fmpz_mat) -> Quotient:
     if target.is_empty():
         return Quotient(target, 1)
     size = matrix.nrows()
+    if target.ncols() > 2 * size:
+        inverse = solve(matrix, to_fmpz_mat(np.eye(size, dtype=np.int64)))
+        return _lowest_terms(inverse.numerator * target, inverse.denominator)
     if size > 50:
         numerator, denominator = matrix.solve(target).numer_denom()
         return Quotient(numerator, int(denominator))
@@ -45,7 +48,7 @@ def solve(matrix: fmpz_mat, target: fmpz_mat) -> Quotient:
 def _lowest_terms(numerator: fmpz_mat, denominator: int) -> Quotient:
     """The matrix numerator/denominator."""
     common = content(np.array(numerator.entries(), dtype=object), abs(denominator)) * (1 if denominator > 0 else -1)
-    return Quotient(numerator / common, int(denominator // common))
+    return Quotient(numerator if common == 1 else numerator / common, int(denominator // common))
 
 
 class Frame:

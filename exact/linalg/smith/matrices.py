@@ -74,9 +74,9 @@ def multiply(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     if present.sum() * 8 > a.size:
         return product(integer_array(a), integer_array(b)).astype(object, copy=False)
     b, result = b.astype(object, copy=False), np.zeros((len(a), b.shape[1]), dtype=object)
-    for i, row in enumerate(present):
-        if len(support := np.flatnonzero(row)):
-            result[i] = a[i, support].astype(object) @ b[support]
+    for i in np.flatnonzero(present.any(axis=1)):
+        support = np.flatnonzero(present[i])
+        result[i] = a[i, support].astype(object) @ b[support]
     return result
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from exact.errors import refuse_past
 from exact.linalg.dense import height
-from exact.linalg.smith.matrices import Line, Matrix, Sparse, minor_bits, to_dense
+from exact.linalg.smith.matrices import Line, Matrix, Sparse, minor_bits
 from exact.numbers import integer_array
 
 Pivot = tuple[int, int]
@@ -67,18 +67,17 @@ class Peeling:
         return vectors
 
 
-def peel(matrix: Matrix, limit: int) -> tuple[list[Peeling], np.ndarray, float]:
+def peel(matrix: Matrix, limit: int) -> tuple[list[Peeling], Matrix, float]:
     """Peel for as long as that shrinks the matrix well. Gives the rounds, the core, and a bound on its minors' bits."""
     rounds: list[Peeling] = []
     bits = math.inf
     while isinstance(matrix, Sparse) or 0 < 4 * np.count_nonzero(matrix) <= matrix.size:
         peeling = Peeling(matrix if isinstance(matrix, Sparse) else Sparse.from_array(matrix))
         if 4 * len(peeling.pivots) < max(1, min(matrix.shape)):
-            break
+            return rounds, peeling.matrix, bits
         rounds.append(peeling)
         matrix, bits = peeling.core(limit), min(bits, minor_bits(peeling.matrix))
-    refuse_past(limit, math.prod(matrix.shape), "the dense part of the matrix has {} entries")
-    return rounds, to_dense(matrix), bits
+    return rounds, matrix, bits
 
 
 class Vectors:

@@ -4,6 +4,8 @@ Two Hermite forms modulo a denominator split off the kernels, and leave a nonsin
 The map onto Z^r/BZ^r extends to a unimodular U. Then D⁻¹UB is unimodular with small entries, and V is its inverse.
 """
 
+import itertools
+
 import numpy as np
 from flint import fmpz
 
@@ -11,7 +13,7 @@ from exact.linalg.smith.completion import Completion
 from exact.linalg.smith.frame import Frame, Quotient
 from exact.linalg.smith.inverse import unimodular_inverse
 from exact.linalg.smith.matrices import multiply
-from exact.linalg.smith.residues import hermite
+from exact.linalg.smith.residues import balanced, hermite, reduce, residues, subtract_outer
 from exact.linalg.smith.torsion import Torsion
 from exact.numbers import integer_array, object_array
 
@@ -26,14 +28,35 @@ class Splitting:
     def __init__(self, relations: Quotient, chosen: list[int], others: list[int]) -> None:
         rank, self.denominator = len(chosen), relations.denominator
         numerators = np.array(relations.numerator.entries(), dtype=object).reshape(rank, len(others)).T
-        # With the unit vectors last to first, few of them ever meet a pivot.
-        basis = hermite(np.hstack([numerators, np.eye(len(others), dtype=np.int64)[:, ::-1]]), self.denominator)
-        self.scaled_basis, weights = basis[:rank, :rank], basis[:, rank:][:, ::-1]
-        vectors = np.empty_like(basis)
-        vectors[:, others] = weights
-        scaled = basis[:, :rank] - multiply(weights, numerators)
+        used, rest, rows = _generated(numerators, self.denominator)
+        self.scaled_basis, weights = rows[:rank, :rank], rows[:, rank:]
+        scaled = rows[:, :rank] - multiply(weights, numerators[used])
+        scaled[rank + len(used) :] -= numerators[rest]
+        vectors = np.zeros((len(rows), len(rows)), dtype=object)
         vectors[:, chosen] = object_array(scaled // fmpz(self.denominator))
+        vectors[:, [others[k] for k in used]] = weights
+        vectors[range(rank + len(used), len(rows)), [others[k] for k in rest]] = 1
         self.image, self.kernel = vectors[:rank], vectors[rank:]
+
+
+def _generated(generators: np.ndarray, modulus: int) -> tuple[list[int], list[int], np.ndarray]:
+    """A few of the generators that span them all modulo `modulus`; the rest; and rows [vector | weights of the few].
+
+    The rows are a Hermite basis for the few, and then, for each of the rest, zero and the weights that cancel it.
+    """
+    count, rank = generators.shape
+    used, missed = list[int](), list(range(count))
+    while True:
+        used += missed[: 8 + 3 * len(used)]
+        rest = sorted(set(range(count)) - set(used))
+        # With the unit vectors last to first, few of them ever meet a pivot.
+        basis = hermite(np.hstack([generators[used], np.eye(len(used), dtype=np.int64)[:, ::-1]]), modulus)
+        rows = residues(np.hstack([generators[rest], np.zeros((len(rest), len(used)), dtype=np.int64)]), modulus)
+        for j in np.flatnonzero(basis.diagonal()[:rank] != modulus) if rest else ():
+            subtract_outer(rows, reduce(rows[:, j], modulus) // basis[j, j], (basis[j] % modulus).astype(rows.dtype))
+        rows = reduce(rows, modulus)
+        if not (missed := list(itertools.compress(rest, (rows[:, :rank] != 0).any(axis=1)))):
+            return used[::-1], rest, np.vstack([basis, balanced(rows, modulus)])
 
 
 def dense_form(frame: Frame) -> tuple[list[int], np.ndarray, np.ndarray]:

@@ -255,10 +255,36 @@ def test_bad_input_is_named(function, matrix, message):
         function(matrix)
 
 
+def test_a_sparse_matrix_without_units_stays_sparse():
+    size = 10**4
+    assert invariant_factors(2 * scipy.sparse.eye_array(size, dtype=int)) == [2] * size
+    band = scipy.sparse.diags_array([2, 5, 3], offsets=[-1, 0, 1], shape=(1000, 1000), dtype=int)
+    assert invariant_factors(band, limit=10**4) == [1] * 999 + [(3**1001 - 2**1001) // (3 - 2)]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_bands_and_blocks_agree_with_the_dense_method(seed):
+    rng = np.random.default_rng(seed)
+    values = [[2, 4, 6, -12, 3], [2, 4, -8], [6, 10, 15, 2**70], range(2, 30)][seed % 4]
+    matrix = rng.choice(np.array(values, dtype=object), size=rng.integers(16, 26, 2))
+    matrix = np.triu(np.tril(matrix, seed % 3), -(seed % 2)) * (rng.random(matrix.shape) < 0.9)
+    matrix[-1] = 2 * matrix[0] if seed % 5 == 0 else matrix[-1]
+    assert invariant_factors(rng.permutation(matrix)) == smith_form(matrix).diagonal
+
+
+def test_a_wide_matrix_whose_last_columns_matter():
+    matrix = np.hstack([6 * np.ones((12, 40), dtype=int), 6 * np.eye(12, dtype=int), np.diag([2, 3] * 6)])
+    form = smith_form(matrix)
+    assert form.diagonal == [1] * 6 + [6] * 6
+    assert form.verify()
+    assert form._repr_latex_().count(r"\underbrace") == 2
+
+
 def test_limits_refuse_before_allocating():
-    for matrix in scipy.sparse.coo_array((10**12, 2)), 2 * scipy.sparse.eye_array(10**4, dtype=int):
-        with pytest.raises(LimitError, match="limit"):
-            invariant_factors(matrix)
+    with pytest.raises(LimitError, match="limit"):
+        invariant_factors(scipy.sparse.coo_array((10**12, 2)))
+    with pytest.raises(LimitError, match="dense part"):
+        cokernel(2 * scipy.sparse.eye_array(10**4, dtype=int))
     with pytest.raises(LimitError, match="transform would have 100 entries"):
         smith_form([[1] * 10], limit=99)
     assert invariant_factors(scipy.sparse.eye_array(10**4, dtype=int)) == [1] * 10**4
