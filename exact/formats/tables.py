@@ -9,16 +9,8 @@ from exact.display import brief
 from exact.errors import InputError
 from exact.formats.delimited import Grid, Row, parse_grid
 from exact.formats.files import FilePath, naming, read_text
-from exact.numbers import integer, integer_array, is_number, rational
-
-_TOTAL = re.compile(
-    r"[\W_]*((grand|row|col|column|marginal|overall)[\W_]*)?"
-    r"(totals?|tot|sums?|all|overall|margins?|marginals?|σ|∑|"
-    r"totale|totaal|totalt|totaux|suma|summa|summe|somme|soma|(ins)?gesamt|razem|итого|всего|合計|合计|总计)"
-    r"[\W_]*(\(?n\)?|counts?|rows?|columns?)?[\W_]*",
-    re.IGNORECASE,
-)
-_RANGE = re.compile(r"[<>≤≥]=?\s*[\d.]+|[\d.]+\s*(\+|[-–]\s*[\d.]+)")
+from exact.formats.headings import FREQUENCY, LIKE_TOTAL, SHARE, TOTAL, are_labels
+from exact.numbers import integer, integer_array
 
 
 @dataclass(frozen=True)
@@ -50,6 +42,10 @@ def read_labelled_table(path: FilePath) -> LabelledTable:
         else:
             skipped = None
         cells = np.array(grid.numbers(_count), dtype=object).reshape(height, width)
+        if total_row is None and _ends_in_a_total(cells, grid.row_labels):
+            total_row = height - 1
+        if total_column is None and _ends_in_a_total(cells.T, grid.column_labels):
+            total_column = width - 1
         rows, columns = [i for i in range(height) if i != total_row], [j for j in range(width) if j != total_column]
         if not rows or not columns:
             raise InputError("the table has no counts, apart from totals")
@@ -62,6 +58,7 @@ def read_labelled_table(path: FilePath) -> LabelledTable:
                         f"{grid.place(i, j)} gives the total {brief(cells[i, j])}, but the counts sum to {brief(added)}"
                     )
         counts = cells[np.ix_(rows, columns)]
+        _refuse_other_figures(_pick(grid.column_labels, columns) or [])
         _refuse_unlabelled_totals(counts, grid, total_row is not None, total_column is not None)
         return LabelledTable(integer_array(counts), _pick(grid.row_labels, rows), _pick(grid.column_labels, columns))
 
@@ -78,7 +75,7 @@ def _count(cell: str, place: str) -> int:
 
 def _total(labels: list[str] | None, kind: str) -> int | None:
     """The position of the one label that announces totals."""
-    found = [k for k, label in enumerate(labels or []) if _TOTAL.fullmatch(label)]
+    found = [k for k, label in enumerate(labels or []) if TOTAL.fullmatch(label)]
     if len(found) > 1:
         raise InputError(f"{len(found)} {kind} are labelled as totals; keep one at most")
     return found[0] if found else None
@@ -92,15 +89,13 @@ def _with_column_labels(grid: Grid) -> Grid:
     """Take off a first row like `rating,1,2,3+,Total`, which names the columns although it has numbers."""
     if grid.column_labels is not None or len(grid.rows) < 2:
         return grid
-    first, corner = grid.rows[0], grid.row_labels[0] if grid.row_labels else ""
-    if _names_categories(first.cells) or "\\" in corner:
-        return Grid(grid.rows[1:], grid.row_labels and grid.row_labels[1:], first.cells)
-    if grid.row_labels and len(grid.rows) > 2 and _is_scale(first.cells):
+    first = grid.rows[0]
+    if (labels := are_labels(first.cells, grid.row_labels)) is None:
         raise InputError(
             f"line {first.line} could be column labels or counts; "
             "empty its first cell if they are labels, or else put a row of labels above it"
         )
-    return grid
+    return Grid(grid.rows[1:], grid.row_labels and grid.row_labels[1:], first.cells) if labels else grid
 
 
 def _with_row_labels(grid: Grid) -> Grid:
@@ -108,29 +103,23 @@ def _with_row_labels(grid: Grid) -> Grid:
     if grid.row_labels is not None or len(grid.rows[0].cells) < 2:
         return grid
     first, names = [row.cells[0] for row in grid.rows], grid.column_labels
-    if _names_categories(first) or (names and "\\" in names[0]):
-        return Grid([Row(row.line, row.cells[1:]) for row in grid.rows], first, names and names[1:])
-    if names and len(names) > 2 and _is_scale(first):
+    if (labels := are_labels(first, names)) is None:
         raise InputError(
-            f"column {brief(names[0])!r} could be row labels or counts; "
+            f"column {brief(names and names[0])!r} could be row labels or counts; "
             "empty its heading if they are labels, or else put a column of labels before it"
         )
-    return grid
+    return Grid([Row(row.line, row.cells[1:]) for row in grid.rows], first, names and names[1:]) if labels else grid
 
 
-def _names_categories(cells: list[str]) -> bool:
-    return any(_TOTAL.fullmatch(cell) or _RANGE.fullmatch(cell) for cell in cells)
-
-
-def _is_scale(cells: list[str]) -> bool:
-    """Whether these numbers look like levels or years: they rise evenly, and two alone start at 0, 1 or a year."""
-    if len(cells) < 2 or not all(map(is_number, cells)):
-        return False
-    values = [rational(cell) for cell in cells]
-    steps = set(np.diff(np.array(values)))
-    if len(values) == 2:
-        return steps == {1} and (values[0] in (0, 1) or 1900 <= values[0] <= 2100)
-    return len(steps) == 1 and min(steps) > 0
+def _refuse_other_figures(headings: list[str]) -> None:
+    """A column that is headed as something other than a category must not be tested as one."""
+    for heading in headings:
+        if SHARE.fullmatch(heading):
+            raise InputError(f"column {brief(heading)!r} holds shares, not counts; leave it out")
+    if len(headings) > 1 and FREQUENCY.fullmatch(headings[-1]) and len(set(headings)) == len(headings):
+        raise InputError(
+            f"column {brief(headings[-1])!r} suggests one line for each cell; save a table with one line for each row"
+        )
 
 
 def _refuse_unlabelled_totals(counts: np.ndarray, grid: Grid, had_row: bool, had_column: bool) -> None:
@@ -143,6 +132,11 @@ def _refuse_unlabelled_totals(counts: np.ndarray, grid: Grid, had_row: bool, had
         raise InputError(
             f"the last {which} could be totals or counts; label totals 'Total', or label counts and leave totals out"
         )
+
+
+def _ends_in_a_total(cells: np.ndarray, labels: list[str] | None) -> bool:
+    """A label such as "N" or "All patients" could name a category, so it announces totals only if they add up."""
+    return bool(labels and LIKE_TOTAL.search(labels[-1])) and _ends_in_its_sum(cells)
 
 
 def _ends_in_its_sum(counts: np.ndarray) -> bool:
