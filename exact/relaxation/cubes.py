@@ -5,7 +5,7 @@ import itertools
 import math
 import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -20,9 +20,6 @@ from exact.relaxation.uniform_sum import UniformSum
 
 Cuts = tuple[tuple[tuple[int, ...], Fraction], ...]
 """Inequalities that cut one cube, written about its centre."""
-
-Part = tuple[list[Inequality], tuple[int, ...]]
-"""A region, and the values that the first cutting rows take on it."""
 
 COUNT_STEPS, VOLUME_STEPS, CDF_STEPS = 20_000, 1_000, 50
 """The least steps charged for counting a region's points, for a cut cube's volume, and for one with a single cut."""
@@ -44,6 +41,8 @@ class Census:
         self._cutting = [row for row, _ in cutting]
         self._ends = [row.bound + push for row, push in cutting]
         self._clear = [row.first_cut(push) - 1 for row, push in cutting]  # stands for every value up to it
+        self._depths = [row.top - clear for row, clear in zip(self._cutting, self._clear)]  # in layers
+        self._splits: list[tuple[int, int, int]] = []  # each under way: the steps before it, layers begun and left
         self._law = functools.cache(lambda normal: UniformSum(normal, limit=limit))
         self._shapes: Counter[tuple[int, ...]] = Counter()
         self._factors: dict[tuple[int, ...], list[Cuts]] = {}
@@ -56,11 +55,8 @@ class Census:
 
     def volumes(self) -> dict[Fraction, int]:
         """For each kept volume, the number of lattice points whose cube keeps that much."""
-        parts: list[Part] = [(tightened(self._rows), ())]
         with progress("Counting the cut cubes") as advance:
-            while parts:
-                parts += self._survey(*parts.pop())
-                advance()
+            self._survey(tightened(self._rows), (), advance)
         measures: dict[Cuts, Fraction] = {}
         with progress("Measuring the cut cubes", len(self._to_measure)) as advance:
             for cuts in self._to_measure:
@@ -71,32 +67,36 @@ class Census:
             volumes[math.prod((measures[cuts] for cuts in self._factors[values]), start=Fraction(1))] += count
         return dict(sorted(volumes.items()))
 
-    def _survey(self, inequalities: list[Inequality], values: tuple[int, ...]) -> list[Part]:
-        """Record the shapes in this part, or give the smaller parts to survey in its place."""
-        points = region(inequalities, self._dimension).lattice_points()
-        if not (count := self._count(points)):
-            return []
-        if len(values) == len(self._cutting):
-            self._record(values, count)
-            return []
-        row, clear = self._cutting[len(values)], self._clear[len(values)]
-        splitting = (row.top - clear + 1) * COUNT_STEPS
-        listing = count * (self._dimension + len(self._cutting)) // 100
-        if count <= MOST_LISTED and listing <= 2 * splitting:
-            self._spend(listing)
-            self._tally(points.array(MOST_LISTED))
-            return []
-        self._refuse(self._steps + splitting)
-        layers = [([*inequalities, (row.normal, v), row.at_least(v)], (*values, v)) for v in range(row.top, clear, -1)]
-        return [([*inequalities, (row.normal, clear)], (*values, clear)), *layers]
+    def _survey(self, inequalities: list[Inequality], values: tuple[int, ...], advance: Callable[[], None]) -> None:
+        """Record the shapes in a region on which the first cutting rows have these values."""
+        while True:
+            advance()
+            points, k = region(inequalities, self._dimension).lattice_points(), len(values)
+            if not (count := self._count(points, sum(self._depths[k:]))):
+                return
+            if k == len(self._cutting):
+                return self._record(values, count)
+            listing = count * (self._dimension + len(self._cutting)) // 50
+            if count <= MOST_LISTED and listing <= 3 * (self._depths[k] + 1) * COUNT_STEPS:
+                self._spend(listing)
+                return self._tally(points.array(MOST_LISTED))
+            row, clear, start = self._cutting[k], self._clear[k], self._steps
+            for begun, v in enumerate(range(row.top, clear, -1), 1):
+                self._splits.append((start, begun, v - clear - 1))
+                self._survey([*inequalities, (row.normal, v), row.at_least(v)], (*values, v), advance)
+                self._splits.pop()
+            inequalities, values = [*inequalities, (row.normal, clear)], (*values, clear)
 
-    def _count(self, points: LatticePoints) -> int:
-        """The count, charged at the first of some growing allowances that suffices."""
+    def _count(self, points: LatticePoints, layers: int) -> int:
+        """The count, charged at the first of some growing allowances that suffices.
+
+        A long one is not tried if there is no room for as long a count of each of the region's `layers`.
+        """
         if self.is_trivial:
             return points.count(1000 * self._limit)  # counting's own steps are nanoseconds
         steps = COUNT_STEPS
         while True:
-            self._spend(steps)
+            self._spend(steps, steps * layers if 50 * steps > self._limit else 0)
             try:
                 return points.count(3000 * steps)
             except LimitError:
@@ -104,11 +104,12 @@ class Census:
 
     def _tally(self, points: np.ndarray) -> None:
         matrix, clear = normals([row.normal for row in self._cutting], self._dimension).T, integer_array(self._clear)
-        ranges = (row.top - least + 1 for row, least in zip(self._cutting[:-1], self._clear))
-        places = integer_array(list(itertools.accumulate(ranges, operator.mul, initial=1)))[:, None]
         for start in range(0, len(points), 2**14):
             values = np.maximum(product(points[start : start + 2**14], matrix), clear)
-            _, first, counts = np.unique(product(values - clear, places), return_index=True, return_counts=True)
+            varying = np.flatnonzero((values != values[0]).any(axis=0))
+            places = itertools.accumulate((self._depths[k] + 1 for k in varying), operator.mul, initial=1)
+            keys = product(values[:, varying] - clear[varying], integer_array(list(places)[:-1]).reshape(-1, 1))
+            _, first, counts = np.unique(keys, return_index=True, return_counts=True)
             for shape, count in zip(values[first].tolist(), counts.tolist()):
                 self._record(tuple(shape), count)
 
@@ -140,12 +141,13 @@ class Census:
         inequalities = [([normal[j] for j in axes], room) for normal, room in cuts]
         return region([*inequalities, *cube([0] * len(axes))], len(axes)).volume()
 
-    def _spend(self, steps: int) -> None:
+    def _spend(self, steps: int, ahead: int = 0) -> None:
+        """Account for work. The layers still to come are expected to cost as much as those begun."""
         self._steps += steps
-        self._refuse(self._steps)
-
-    def _refuse(self, steps: int) -> None:
-        refuse_past(self._limit, steps, "measuring every cut cube takes over {} steps")
+        expected = self._steps
+        for start, begun, left in reversed(self._splits):
+            expected += (expected - start) * left // begun
+        refuse_past(self._limit, expected + ahead, "measuring every cut cube takes about {} steps or more")
 
 
 def _axes(cuts: Cuts) -> list[int]:

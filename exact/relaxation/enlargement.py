@@ -13,6 +13,7 @@ import numpy as np
 
 from exact.display import brief
 from exact.errors import InputError
+from exact.latex import display
 from exact.linalg.dense import product
 from exact.numbers import integer, integer_array, integer_matrix
 from exact.polytopes import Polytope
@@ -184,7 +185,7 @@ class Relaxation:
         return relaxation_latex(self)
 
     def _repr_latex_(self) -> str:
-        return f"$\\displaystyle {self.latex()}$"
+        return display(self.latex())
 
     def __repr__(self) -> str:
         return f"<Relaxation of {len(self._rows)} rows in dimension {self.dimension}, eps = {brief(self.eps)}>"

@@ -1,17 +1,16 @@
-"""Laws and derivations as plain text and as LaTeX, with integers of any length."""
+"""Laws and derivations as plain text and as LaTeX."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import sympy
-from sympy.printing.latex import LatexPrinter
-from sympy.printing.str import StrPrinter
 
-from exact.algebraic import number
-from exact.display import decimal, text
+from exact.display import text
 from exact.errors import LimitError
+from exact.latex import aligned, approximately, cases, in_full
+from exact.printers import as_text
 from exact.relaxation.forms import expression
 from exact.relaxation.pushes import Push
 from exact.relaxation.uniform_sum import SHOWN_PIECES, Piece, UniformSum
@@ -28,30 +27,6 @@ SHOWN_ROWS = 40
 """The most groups of rows that a derivation shows."""
 
 
-class _Plain(StrPrinter):
-    def _print_Rational(self, value: Any) -> str:
-        return text(Fraction(value.p, value.q))
-
-    _print_Integer = _print_Rational
-
-
-class _Latex(LatexPrinter):
-    def _print_Rational(self, value: Any) -> str:
-        sign = "-" * (value.p < 0)
-        return text(value.p) if value.q == 1 else rf"{sign}\frac{{{text(abs(value.p))}}}{{{text(value.q)}}}"
-
-
-def plain(value: Any) -> str:
-    """A rational or SymPy value as text that SymPy reads back."""
-    return text(value) if isinstance(value, int | Fraction) else _Plain(_settings(value)).doprint(value)
-
-
-def latex(value: Any) -> str:
-    """A rational or SymPy value in LaTeX."""
-    value = number(value) if isinstance(value, int | Fraction) else value
-    return _Latex(_settings(value)).doprint(value)
-
-
 def shown_pieces(law: UniformSum, most: int = SHOWN_PIECES) -> list[Piece] | None:
     """The law's pieces, unless they are too many to show."""
     with contextlib.suppress(LimitError):
@@ -63,7 +38,7 @@ def linear_form(coefficients: Sequence[Fraction], letter: str, as_latex: bool = 
     """Σ aⱼ·letterⱼ, in the order of j, with its middle left out if it is long."""
     terms = []
     for j, a in enumerate(coefficients, 1):
-        size = "" if abs(a) == 1 else f"{latex(abs(a))} " if as_latex else f"{text(abs(a))}*"
+        size = "" if abs(a) == 1 else f"{in_full(abs(a))} " if as_latex else f"{text(abs(a))}*"
         terms += [f"{'-' if a < 0 else '+'} {size}{letter}{f'_{{{j}}}' if as_latex else j}"] * (a != 0)
     if len(terms) > SHOWN_TERMS:
         terms[SHOWN_TERMS - 2 : -1] = [r"+ \cdots" if as_latex else "+ …"]
@@ -80,7 +55,7 @@ def cdf_cases(law: UniformSum, pieces: Sequence[Piece], as_latex: bool = False) 
 
 def cdf_latex(law: UniformSum, pieces: Sequence[Piece]) -> str:
     """The distribution function as an equation with cases."""
-    return f"{_probability(law)} = {_cases(cdf_cases(law, pieces, as_latex=True))}"
+    return f"{_probability(law)} = {cases(cdf_cases(law, pieces, as_latex=True))}"
 
 
 def law_latex(law: UniformSum) -> str:
@@ -94,31 +69,31 @@ def delta_cases(push: Push) -> list[tuple[Any, Any]]:
     """The closed forms of a symbolic δ with their conditions, but for those that need ε/m′ ≥ 1/2."""
     if not isinstance(push.exact, sympy.Piecewise):
         return [(push.exact, sympy.true)]
-    cases = [tuple(case) for case in push.exact.args]
-    return cases[: (len(cases) + 1) // 2]
+    forms = [tuple(case) for case in push.exact.args]
+    return forms[: (len(forms) + 1) // 2]
 
 
 def delta_text(push: Push, readable: bool) -> str:
     """δ exactly: in words and symbols if `readable`, and otherwise as SymPy reads it back."""
     if readable and push.is_symbolic:
-        return "; ".join(f"{plain(value)} ({_range(holds, False)})" for value, holds in delta_cases(push))
+        return "; ".join(f"{as_text(value)} ({_range(holds, False)})" for value, holds in delta_cases(push))
     if readable and isinstance(push.exact, sympy.CRootOf):
-        return f"a root of {plain(push.exact.poly.as_expr(T))}"
-    return plain(push.exact)
+        return f"a root of {as_text(push.exact.poly.as_expr(T))}"
+    return as_text(push.exact)
 
 
 def delta_latex(push: Push) -> str:
     """What follows the letter δ: its exact form where that is short, and its decimal value."""
     if push.is_symbolic:
-        return "= " + _cases([(latex(value), _range(holds, True)) for value, holds in delta_cases(push)])
-    approximation = rf"\approx {_scientific(push.rounded)}"
+        return "= " + cases([(in_full(value), _range(holds, True)) for value, holds in delta_cases(push)])
+    approximation = approximately(push.rounded, 10)
     if push.level != 1 and len(push.law.weights) > SHOWN_TERMS:
         return approximation
     if isinstance(push.exact, Fraction):
-        return f"= {latex(push.exact)}"
+        return f"= {in_full(push.exact)}"
     if isinstance(push.exact, sympy.CRootOf):
-        return rf"{approximation}, \text{{ a root of }} {latex(push.exact.poly.as_expr(T))}"
-    return f"= {latex(push.exact)} {approximation}"
+        return rf"{approximation}, \text{{ a root of }} {in_full(push.exact.poly.as_expr(T))}"
+    return f"= {in_full(push.exact)} {approximation}"
 
 
 def derivation_latex(push: Push, name: str) -> list[str]:
@@ -131,7 +106,7 @@ def derivation_latex(push: Push, name: str) -> list[str]:
 
 def relaxation_latex(relaxation: "Relaxation") -> str:
     """ε and m′, then the derivation for each group of rows that share a law."""
-    lines = [] if isinstance(relaxation.eps, sympy.Symbol) else [rf"\varepsilon &= {latex(relaxation.eps)}"]
+    lines = [] if isinstance(relaxation.eps, sympy.Symbol) else [rf"\varepsilon &= {in_full(relaxation.eps)}"]
     if relaxation.eps != 0:
         lines.append(f"m' &= {relaxation.m_prime}" + r" \text{ (a bound)}" * (not relaxation.m_prime_is_exact))
     groups = list(rows_by_push(relaxation).items())
@@ -149,41 +124,13 @@ def rows_by_push(relaxation: "Relaxation") -> dict[Push, list[int]]:
     return rows
 
 
-def aligned(lines: Sequence[str]) -> str:
-    """An `aligned` block."""
-    return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
-
-
-def facts_latex(facts: Mapping[str, bool | Fraction | float]) -> str:
-    """Named results as an `aligned` block. A long fraction is given in decimals."""
-
-    def stated(value: bool | Fraction | float) -> str:
-        if not isinstance(value, Fraction):
-            return r"= \infty" if isinstance(value, float) else rf"\colon \text{{{'yes' if value else 'no'}}}"
-        approximation = rf"\approx {_scientific(value)}"
-        if len(text(value)) > 60:
-            return approximation
-        return f"= {latex(value)}" + f" {approximation}" * (value.denominator > 1)
-
-    return aligned([rf"\text{{{name}}} &{stated(value)}" for name, value in facts.items()])
-
-
-def display(formula: str) -> str:
-    """A formula as a displayed equation."""
-    return f"\\[\n{formula}\n\\]"
-
-
 def _sum(law: UniformSum) -> str:
-    shift = f" {'+' if law.shift > 0 else '-'} {latex(abs(law.shift))}" if law.shift else ""
+    shift = f" {'+' if law.shift > 0 else '-'} {in_full(abs(law.shift))}" if law.shift else ""
     return linear_form(law.weights, "z", as_latex=True) + shift
 
 
 def _probability(law: UniformSum) -> str:
     return rf"\Pr\left({_sum(law)} \le t\right)"
-
-
-def _cases(cases: Sequence[tuple[str, str]]) -> str:
-    return r"\begin{cases} " + r" \\ ".join(f"{value} & {holds}" for value, holds in cases) + r" \end{cases}"
 
 
 def _range(condition: Any, as_latex: bool) -> str:
@@ -195,16 +142,5 @@ def _range(condition: Any, as_latex: bool) -> str:
     return f" {at_most} ".join(map(show, dict.fromkeys(side for b in bounds for side in (b.lts, b.gts))))
 
 
-def _settings(value: Any) -> dict[str, str]:
-    """SymPy orders terms by their `str`, which refuses very long integers; those keep the order they have."""
-    long = any(max(abs(x.p), x.q).bit_length() > 2000 for x in value.atoms(sympy.Rational))
-    return {"order": "none"} if long else {}
-
-
 def _style(as_latex: bool) -> tuple[Callable[[Any], str], str]:
-    return (latex, r"\le") if as_latex else (plain, "≤")
-
-
-def _scientific(value: Fraction) -> str:
-    mantissa, _, exponent = decimal(value, 10).partition("e")
-    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
+    return (in_full, r"\le") if as_latex else (as_text, "≤")

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_poly, fmpz
 
 from exact.display import brief
 from exact.errors import InputError, LimitError, refuse_past
+from exact.latex import display
 from exact.numbers import (
     common_denominator,
     fraction,
@@ -177,7 +178,7 @@ class UniformSum:
     def _repr_latex_(self) -> str:
         from exact.relaxation.notation import law_latex
 
-        return f"$\\displaystyle {law_latex(self)}$"
+        return display(law_latex(self))
 
     def __repr__(self) -> str:
         weights = ", ".join(map(_literal, self.weights[:50])) + ", ..." * (len(self.weights) > 50)

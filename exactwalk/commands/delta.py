@@ -37,6 +37,8 @@ def delta(
     json: Json = False,
 ) -> None:
     """Derive δ, the push of each facet that makes rounding to lattice points fair."""
+    from exact.latex import aligned, facts
+    from exact.printers import as_text
     from exact.relaxation import notation
     from exact.relaxation.pushes import Push
 
@@ -53,9 +55,9 @@ def delta(
         m_prime = 1 if m_prime is None else m_prime
         push = Push(_read_weights(weights), loss, m_prime, digits, limit)
         if latex:
-            print(notation.display(notation.aligned(notation.derivation_latex(push, r"\delta"))))
+            _print_equation(aligned(notation.derivation_latex(push, r"\delta")))
         elif json:
-            print_json({"eps": notation.plain(loss), "m_prime": m_prime, "weights": push.law.weights} | _data(push))
+            print_json({"eps": as_text(loss), "m_prime": m_prime, "weights": push.law.weights} | _data(push))
         else:
             _print_law(push, "")
             print_facts({"ε": loss, "m′": m_prime, "δ": _exact(push), "in decimals": _decimal(push)})
@@ -65,16 +67,16 @@ def delta(
     assert file is not None
     lattice = basis if basis in (None, "reduced") else exact.read_matrix(str(basis))
     relaxation = exact.relax(exact.read_polytope(file, format), loss, lattice, m_prime, digits, limit=limit)
-    facts = _guarantees(relaxation) if guarantees and not getattr(loss, "free_symbols", None) else iter(())
+    results = _guarantees(relaxation) if guarantees and not getattr(loss, "free_symbols", None) else iter(())
     if latex:
-        print(notation.display(relaxation.latex()))
-        if known := {name: value for name, value in facts if not isinstance(value, exact.LimitError)}:
-            print(notation.display(notation.facts_latex(known)))
+        _print_equation(relaxation.latex())
+        if known := {name: value for name, value in results if not isinstance(value, exact.LimitError)}:
+            _print_equation(facts(known))
     elif json:
-        print_json(_relaxation_data(relaxation, dict(facts)))
+        print_json(_relaxation_data(relaxation, dict(results)))
     else:
         _print_relaxation(relaxation)
-        for name, value in facts:
+        for name, value in results:
             print_facts({f"{name:18}": _shown(value)})
             sys.stdout.flush()
     if plot:
@@ -165,13 +167,13 @@ def _data(push: "Push") -> dict[str, Any]:
 
 
 def _relaxation_data(relaxation: "exact.Relaxation", facts: dict[str, Any]) -> dict[str, Any]:
-    from exact.relaxation.notation import plain
+    from exact.printers import as_text
 
     laws = {push: _data(push) for push in set(relaxation.pushes)}
     rows = zip(relaxation.original.A, relaxation.original.b, relaxation.pushes)
     missing = {name: str(value) for name, value in facts.items() if isinstance(value, exact.LimitError)}
     return {
-        "eps": plain(relaxation.eps),
+        "eps": as_text(relaxation.eps),
         "m_prime": relaxation.m_prime if relaxation.eps != 0 else None,
         "m_prime_is_exact": relaxation.m_prime_is_exact if relaxation.eps != 0 else None,
         "origin": relaxation.origin,
@@ -211,6 +213,10 @@ def _print_relaxation(relaxation: "exact.Relaxation") -> None:
     ]
     print_table(["row", "inequality", "δ", "in decimals"], table, len(rows) - len(table))
     print()
+
+
+def _print_equation(formula: str) -> None:
+    print(f"\\[\n{formula}\n\\]")
 
 
 def _print_law(push: "Push", title: str) -> None:

@@ -222,6 +222,16 @@ def test_forty_unequal_coefficients():
     assert low < R.polytope.b[-1] - 10 < low * (1 + F(1, 10**12))
 
 
+def test_a_hopeless_census_is_refused_after_few_counts(monkeypatch):
+    counted, count = [], cubes.Census._count
+    monkeypatch.setattr(cubes.Census, "_count", lambda *arguments: counted.append(1) or count(*arguments))
+    normals = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [301, 207, -403], [299, -411, 205]]
+    P = Polytope([*normals, *(-np.array(normals))], [10**6] * 3 + [10**8] * 2 + [10**6] * 3 + [10**8] * 2)
+    with pytest.raises(LimitError, match="cut cube"):
+        relax(P, "1/4").bias()
+    assert len(counted) < 20
+
+
 def test_latex():
     shown = relax(TRIANGLE, "1/4")._repr_latex_()
     assert r"\delta_{1}, \delta_{2} &= \frac{1}{2}" in shown
