@@ -37,7 +37,7 @@ def _natural_basis(chart: Chart) -> np.ndarray:
 
 
 def _rounding_basis(chart: Chart) -> np.ndarray:
-    """A basis reduced in the norm Σ (a·v / slack)² at the interior point, longest direction of the polytope last.
+    """A basis reduced in the norm Σ (a·v / slack)² near the centre, longest direction of the polytope last.
 
     The natural basis is kept unless this gains a good deal, and a great deal if its system is of 0 and ±1.
     """
@@ -45,8 +45,29 @@ def _rounding_basis(chart: Chart) -> np.ndarray:
     numerators, denominator = common_denominator(chart.interior)
     slacks = object_array(b) + 1 - product(A, integer_array([numerators]).T)[:, 0].astype(object) // denominator
     images = product(natural, A.T)
-    columns = to_fmpz_mat(images * (16 * slacks.max() // slacks))
-    short, transform = columns.lll(transform=True)
+    for _ in range(2):  # floats can find the centre only once the basis is fairly good
+        columns = to_fmpz_mat(images * (16 * slacks.max() // slacks))
+        short, transform = columns.lll(transform=True)
+        ratios = _centring(object_array(to_array(short)))
+        if ratios.max() < 8 * ratios.min():
+            break
+        slacks = slacks * np.array([int(1024 * x) + 1 for x in ratios], object)
     before, after = (math.prod(np.diag(to_array(M * M.transpose())).tolist()) for M in (columns, short))
     gain = (4 if height(images) > 1 else 256) ** chart.dimension
     return product(to_array(transform)[::-1], natural) if before > gain * after else natural
+
+
+def _centring(columns: np.ndarray) -> np.ndarray:
+    """The slacks near the analytic centre of x @ columns ≤ 1, by Newton's method.
+
+    The chart's interior point may lie in a corner of a thin polytope, whose shape is then hidden from it.
+    """
+    rows, slacks = (columns / abs(columns).max(axis=1, keepdims=True)).astype(float).T, np.ones(columns.shape[1])
+    for _ in range(40):
+        scaled = rows / slacks[:, None]
+        change = scaled @ np.linalg.lstsq(scaled, np.ones(len(rows)), rcond=None)[0]
+        if change @ change < 1:
+            break
+        trials = 1 + np.outer(0.9 * 0.5 ** np.arange(20), change / max(-change.min(), 1e-4))
+        slacks *= trials[np.log(trials).sum(axis=1).argmax()]
+    return slacks

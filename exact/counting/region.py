@@ -32,6 +32,8 @@ STEP_LIMIT = 10**13
 _QUICK = 4e6
 """Work so small that looking for a better method would cost more."""
 _BLOCK = 2**13
+_PATIENCE = 1000
+"""A search that is too long to finish may spend one part in so many of its limit between two points."""
 
 
 class Region:
@@ -71,7 +73,7 @@ class Region:
             return np.array([[n, n * twice // 2], [n * twice // 2, n * (3 * twice**2 + n * n - 1) // 12]], object)
         if any(x > y for x, y in zip(low, high)):
             return np.zeros((1, 1), object)
-        bound = self._most_points(1) * max(1, *high, *(-x for x in low)) ** degree
+        bound = (self._count or self._most_points(1)) * max(1, *high, *(-x for x in low)) ** degree
         passes = math.comb(d + degree, d) * (bound.bit_length() // 61 + 1)
         direct = self._direct_steps * (1 + 3 * degree)
         # In a few dimensions cones are so soon found that they can spare a small job the loading of the compiler.
@@ -102,15 +104,20 @@ class Region:
         """All points in lexicographic order, as arrays: small ones first, and none empty."""
         sizes, done = (min(16 << 2 * min(k, 8), _BLOCK) for k in itertools.count()), 0
         if self._is_narrow:
+            idle = 0
             for number, runs in enumerate(self._scanner.runs()):
                 start, total = 0, int(lengths(runs).sum())
                 while start < total:
                     yield points_at(runs, np.arange(start, start := min(start + next(sizes), total)))
-                done += total
+                done, idle = done + total, 0 if total else idle + BLOCK_STEPS
                 # A search that finds little may be lost in an empty part. Now and then, counting gets as much time.
                 is_lost = number >= 8 and number.bit_count() == 1 and done < 100 * number
                 if is_lost and self._can_unrank(min(number * BLOCK_STEPS, limit)):
                     break
+                if _PATIENCE * idle > limit and self._scanner.steps > limit:
+                    if self._can_unrank(limit // _PATIENCE):
+                        break
+                    raise _too_much(limit, self._scanner.steps, remedy="pass `blocks` or `some_point` a larger `limit`")
             else:
                 return
         while done < (total := self.count(limit)):
@@ -228,13 +235,12 @@ class Region:
         raise _too_much(limit, self._search.least_steps * passes)
 
 
-def _too_much(limit: int, *estimates: float) -> LimitError:
+def _too_much(limit: int, *estimates: float, remedy: str = "pass a larger `limit`") -> LimitError:
     steps = min((x for x in estimates if x > limit), default=math.inf)
     if steps == math.inf:
         return LimitError(
             f"the polytope has too many vertex cones for memory, or for the `limit` of {brief(limit)} steps"
         )
     return LimitError(
-        f"the lattice points need an estimated {steps:.1e} steps or more, past the limit of {brief(limit)}; "
-        "pass a larger `limit`"
+        f"the lattice points need an estimated {steps:.1e} steps or more, past the limit of {brief(limit)}; {remedy}"
     )

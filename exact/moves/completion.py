@@ -18,6 +18,9 @@ MAX_MOVES = 300_000
 MAX_ENTRIES = 50_000_000
 """By default a basis may have so many moves, or so many entries in all if that is fewer."""
 
+NEVER = 1 << 62
+"""A number of pairs or searches that is never reached."""
+
 _SLICE = 0.1  # seconds in a kernel, after which Ctrl-C gets its turn
 
 DONE, PAUSED, FULL, HEAVY = range(4)

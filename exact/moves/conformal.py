@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exact.jit import add, add_low, kernel, mul_low, sub
-from exact.moves.completion import DONE, FULL, HEAVY, PAUSED, Job, lengthened, summable
+from exact.moves.completion import DONE, FULL, HEAVY, NEVER, PAUSED, Job, lengthened, summable
 from exact.moves.heap import pop, push
 from exact.moves.sieve import (
     above,
@@ -38,7 +38,7 @@ from exact.moves.sieve import (
 )
 from exact.parallel import parallel_map, thread_count
 
-_HEAVY, _NEVER = 1 << 23, 1 << 62  # numbers of pairs: enough to repay starting threads, and more than there can be
+_HEAVY = 1 << 23  # enough pairs to repay starting threads
 _MOVES, _WAITING, _PARTNERS, _REDUCERS, _PAIRED, _FOUND, _HASHED, _SEARCHES = range(8)  # the entries of `tally`
 
 
@@ -83,7 +83,7 @@ def _start(moves: np.ndarray, k: int, job: Job) -> _State:
     order, none = np.argsort(norms, kind="stable"), np.zeros(0, np.int64)
     state = _State(
         k=k,
-        heavy=_HEAVY if thread_count() > 1 and moves.dtype != object else _NEVER,
+        heavy=_HEAVY if thread_count() > 1 and moves.dtype != object else NEVER,
         worker=False,
         tally=np.array([len(moves), len(moves), 0, 0, 0, 0, 0, 0]),
         moves=np.ascontiguousarray(moves),
@@ -123,9 +123,9 @@ def _shared(state: _State) -> _State:
 
     def found_in(span: tuple[int, int]) -> np.ndarray:
         private = {name: getattr(state, name).copy() for name in ("tally", "difference", "rows", "bits")}
-        own = state._replace(worker=True, heavy=_NEVER, found=np.zeros(2 * span[1], np.int64), **private)
+        own = state._replace(worker=True, heavy=NEVER, found=np.zeros(2 * span[1], np.int64), **private)
         own.tally[[_PAIRED, _PARTNERS]] = span
-        while _advance(own, _NEVER) == FULL:
+        while _advance(own, NEVER) == FULL:
             own = own._replace(found=lengthened(own.found, 2 * len(own.found)))
         return own.found[: own.tally[_FOUND]]
 

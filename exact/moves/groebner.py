@@ -6,6 +6,8 @@ Pairs of moves are taken by increasing weight of the least common multiple of th
 - a third lead divides that multiple, and its own two pairs serve instead (Gebauer and Möller's criteria); or
 - the two paths down from that multiple ever use the same bounded variable. Dividing by it leaves a smaller fiber,
   which the generators connect, and which the final basis therefore orders by induction.
+
+A new move reduces others at once, but forms its pairs only while few are waiting. So memory goes to moves, not pairs.
 """
 
 from typing import NamedTuple
@@ -34,7 +36,7 @@ from exact.moves.binomials import (
     rest,
     with_room,
 )
-from exact.moves.completion import DONE, FULL, PAUSED, Job, lengthened
+from exact.moves.completion import DONE, FULL, NEVER, PAUSED, Job, lengthened
 from exact.moves.heap import pop, push
 from exact.moves.sieve import (
     above,
@@ -52,13 +54,15 @@ from exact.moves.sieve import (
 )
 from exact.numbers import integer_array
 
+_CROWD = 1 << 20  # pairs waiting, past which new moves put off forming theirs
 _PAIRS_PER_MOVE = 100  # how many pairs may wait for each move that the limit allows
-_PAIRS, _GENERATORS = range(2)  # the entries of `tally`
+_PAIRS, _GENERATORS, _PAIRED = range(3)  # the entries of `tally`
 
 
 class _State(NamedTuple):
     store: Store
     truncated: bool  # whether to stop at the weight of the last generator
+    crowd: int
     generators: np.ndarray
     due: np.ndarray  # the weight at which each generator takes its turn among the pairs
     needed: np.ndarray  # whether a move came from a generator
@@ -94,13 +98,14 @@ def _completed(generators: np.ndarray, order: Order, job: Job, truncated: bool) 
         state = _State(
             store=new_store(order, dtype),
             truncated=truncated,
+            crowd=NEVER if truncated else _CROWD,  # minimising needs every pair in its turn
             generators=np.ascontiguousarray(generators[by_weight]),
             due=np.array(due.tolist(), dtype),
             needed=none.astype(bool),
             keys=none.astype(dtype),
             pairs=none,
             bits=none,
-            tally=np.zeros(2, np.int64),
+            tally=np.zeros(3, np.int64),
         )
         return grown(state)
 
@@ -129,6 +134,12 @@ def _advance(state: _State, budget: int) -> int:
         move, generator = store.tally[MOVES], tally[_GENERATORS]
         if is_full(store) or tally[_PAIRS] + move > len(state.pairs):
             return FULL
+        if tally[_PAIRED] < move and tally[_PAIRS] < state.crowd:
+            _pair_up(state, tally[_PAIRED])
+            _retire_multiples(state, tally[_PAIRED])
+            tally[_PAIRED] += 1
+            store.tally[SEARCHES] += move >> 10
+            continue
         more = generator < len(state.generators)
         state.needed[move] = more and not (tally[_PAIRS] and state.keys[0] <= state.due[generator])
         if state.needed[move]:
@@ -151,9 +162,6 @@ def _advance(state: _State, budget: int) -> int:
         sign = reduce(store)
         if sign:
             append(store, sign)
-            _pair_up(state, move)
-            _retire_multiples(state, move)
-            store.tally[SEARCHES] += move >> 10
     return PAUSED
 
 
