@@ -8,7 +8,7 @@ import numpy as np
 from exact.counting.chart import rounded_down
 from exact.linalg.dense import height, product, to_array, to_fmpz_mat
 from exact.numbers import common_denominator, integer_array, object_array
-from exact.polytopes.charts import Chart
+from exact.polytopes.charts import Chart, right_inverse
 from exact.polytopes.halfspaces import independent_blocks
 
 
@@ -19,14 +19,9 @@ def choose_frame(chart: Chart) -> tuple[np.ndarray, list[Fraction]]:
         basis = _rounding_basis(chart)
         basis = basis[np.concatenate(sorted(independent_blocks(product(chart.A, basis.T))))]
     numerators, denominator = common_denominator(chart.interior)
-    inside = [Fraction(x, denominator) for x in product(integer_array([numerators]), inverse(basis))[0].tolist()]
+    inside = [Fraction(x, denominator) for x in product(integer_array([numerators]), right_inverse(basis))[0].tolist()]
     whole = [round(x) for x in inside]
     return np.vstack([product(integer_array([whole]), basis), basis]), [x - k for x, k in zip(inside, whole)]
-
-
-def inverse(unimodular: np.ndarray) -> np.ndarray:
-    """The inverse of an integer matrix of determinant ±1."""
-    return to_array(to_fmpz_mat(unimodular).inv().numer_denom()[0])
 
 
 def _natural_basis(chart: Chart) -> np.ndarray:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exact.linalg.dense import height, independent_columns, to_fmpz_mat
-from exact.numbers import integer_array
+from exact.numbers import integer_array, object_array
 from exact.progress import progress
 
 _MOST_MOVES = 3 * 10**7
@@ -75,9 +75,11 @@ class Layers:
         prefixes = np.ones((1, 1), object)  # for each state, its prefixes' number and, for degree 2, their sum
         for k, layer in enumerate(self._layers if degree else ()):
             before, values = prefixes.repeat(np.diff(layer.starts), axis=0), layer.values()
+            weighted = ways[k + 1][layer.targets].astype(object) * values
+            row = layer.by_state(weighted) @ prefixes
             if degree == 2:
                 before = np.column_stack([before, before[:, 0] * values])
-            row = (ways[k + 1][layer.targets].astype(object) * values) @ before
+                row = np.append(row, object_array([weighted @ before[:, -1]]))
             sums[k + 1, : len(row)] = sums[: len(row), k + 1] = row
             prefixes = np.zeros((len(ways[k + 1]), before.shape[1]), object)
             np.add.at(prefixes, layer.targets, before)

@@ -12,6 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from exact.counting.barvinok import ConeSum
+from exact.counting.forecast import likely_bases
 from exact.counting.simplices import Simplices
 from exact.errors import LimitError
 from exact.linalg.dense import to_fmpz_mat
@@ -22,8 +23,13 @@ from exact.progress import progress
 Source = tuple[Polytope, Callable[[np.ndarray], np.ndarray]]
 """The polytope that a system came from, and the map from its rows (t, t·x) to the system's."""
 
+STEP_LIMIT = 10**13
+"""The most work taken on by default. A step is about a nanosecond, so this is some hours."""
+
 _MOST_BYTES = 2**28
-"""Room for the row numbers of the bases, or for the simplices."""
+"""Room for the row numbers of the bases, or for the simplices. A limit past the default has more, in proportion."""
+_FORECAST_AT = 2e9
+"""The steps spent on bases before their number is estimated."""
 _FIRST_TRY = 1e7
 """The steps spent on bases before a triangulation is thought of."""
 
@@ -40,22 +46,24 @@ class ConeSearch:
         self._by_bases: ConeSum | None = None
         self._simplices: Simplices | None = None
         self._is_degenerate, self._tried = self._points is not None, 0.0
+        self._bytes_each, self._room = len(inside) * self._row_type.itemsize, float(_MOST_BYTES)
+        self._forecast = 0.0
 
-    @property
-    def least_steps(self) -> float:
-        """What the cones are known to cost at least."""
-        by_bases = self._by_bases.steps if self._by_bases else self._spent or math.inf
-        return min(by_bases, self._simplices.cones.steps if self._simplices else math.inf)
+    def least_limit(self, passes: float) -> float:
+        """The limit that so many passes over the cones seem to need at least, for their time or for their room."""
+        room = self._expected * self._bytes_each * STEP_LIMIT / _MOST_BYTES
+        return max(self._least_steps * passes, room if room > STEP_LIMIT else 0)
 
-    def cones(self, budget: float) -> ConeSum | None:
-        """The cheapest cones, unless they need more steps than `budget`."""
+    def cones(self, budget: float, limit: int) -> ConeSum | None:
+        """The cheapest cones, unless they need more steps than `budget`, or more room than `limit` allows."""
+        self._room = _MOST_BYTES * min(max(limit, STEP_LIMIT), 1e100) / STEP_LIMIT
         self._search(budget)
         options = [self._by_bases, self._simplices.cones if self._simplices else None]
         return min((x for x in options if x and x.steps <= budget), key=lambda x: x.steps, default=None)
 
-    def counter(self, budget: float) -> ConeSum | Simplices | None:
+    def counter(self, budget: float, limit: int) -> ConeSum | Simplices | None:
         """The same for a question of counts alone, which an h*-vector also answers."""
-        cones, simplices = self.cones(budget), self._simplices
+        cones, simplices = self.cones(budget, limit), self._simplices
         return simplices if simplices and simplices.steps <= (cones.steps if cones else budget) else cones
 
     @property
@@ -63,15 +71,24 @@ class ConeSearch:
         """The cost of finding and summing the bases found so far."""
         return self._found * (self._steps_each + self._A.size)
 
+    @property
+    def _expected(self) -> float:
+        """A number that the bases are very likely to reach."""
+        return self._found if self._by_bases else max(self._found, self._forecast)
+
+    @property
+    def _least_steps(self) -> float:
+        by_bases = self._by_bases.steps if self._by_bases else self._expected * (self._steps_each + self._A.size)
+        return min(by_bases or math.inf, self._simplices.cones.steps if self._simplices else math.inf)
+
     def _search(self, budget: float) -> None:
         if self._points is not None:
             if len(self._A) > 2 * len(self._points):  # far from simple
                 return self._triangulate(budget)
             self._triangulate(min(budget, 20 * _FIRST_TRY))
-        room = _MOST_BYTES // len(self._inside) // self._row_type.itemsize
         with progress("Finding vertices") as advance:
-            while self._by_bases is None and (before := self._found) < room:
-                spent = self._spent
+            while self._by_bases is None and self._expected * self._bytes_each <= self._room:
+                before, spent = self._found, self._spent
                 if spent > _FIRST_TRY and self._is_degenerate:
                     self._triangulate(min(budget, 10 * spent))
                 rival = min(self._simplices.steps, self._simplices.cones.steps) if self._simplices else math.inf
@@ -79,8 +96,10 @@ class ConeSearch:
                     break
                 self._find_more_bases()
                 advance(self._found - before)
-        if self._is_degenerate and self.least_steps > _FIRST_TRY:
-            self._triangulate(min(budget, self.least_steps))
+                if self._found * self._A.size > _FORECAST_AT and not (self._forecast or self._by_bases):
+                    self._forecast = likely_bases(self._A, self._b, self._inside)
+        if self._is_degenerate and self._least_steps > _FIRST_TRY:
+            self._triangulate(min(budget, self._least_steps))
         return None
 
     def _find_more_bases(self) -> None:
@@ -116,7 +135,7 @@ class ConeSearch:
         if self._simplices is None and budget >= 3 * self._tried:
             d = len(self._inside)
             self._source = self._source or (Polytope(self._A, self._b), lambda rows: rows)
-            limit = int(min(budget / (d + 1) / (2000 + 20 * d * d), _MOST_BYTES / 8 / (d + 1))) + 1
+            limit = int(min(budget / (d + 1) / (2000 + 20 * d * d), self._room / 8 / (d + 1))) + 1
             with contextlib.suppress(LimitError):
                 self._simplices = Simplices(*self._source, limit)
             self._tried = budget

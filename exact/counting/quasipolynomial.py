@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_poly, fmpz
 
+from exact import latex
 from exact.counting.region import STEP_LIMIT, Region
 from exact.counting.simplices import Simplices
 from exact.display import brief, text
@@ -93,6 +94,13 @@ class QuasiPolynomial:
             return _written(self.coefficients)
         return "\n".join(f"t = {r} mod {self.period}: {_written(row)}" for r, row in enumerate(self.constituents))
 
+    def _repr_latex_(self) -> str | None:
+        if self.denominator > latex.SHOWN:
+            return None
+        rows = [_written(row, latex.number, "t^{{{}}}", latex.SHOWN) for row in self.constituents]
+        cases = r" \\[4pt] ".join(rf"{row} & t \equiv {r} \pmod{{{len(rows)}}}" for r, row in enumerate(rows))
+        return latex.display(rf"\begin{{cases}} {cases} \end{{cases}}" if rows[1:] else rows[0])
+
     def constituent(self, t: Any) -> list[Fraction]:
         """The coefficients, constant first, of the polynomial that holds on the class of t."""
         polynomial = self._polynomial(integer(t, "t") % self.denominator)
@@ -156,12 +164,16 @@ def _first_dilation(polytope: Polytope) -> int:
     return math.gcd(*integer_kernel(chart.equations)[:, 0].tolist())
 
 
-def _written(coefficients: list[Fraction]) -> str:
+def _written(
+    coefficients: list[Fraction], number: Callable[[Any], str] = text, raised: str = "t^{}", most: int | None = None
+) -> str:
+    """The terms from the highest power down. Past `most` of them, TeX's dots stand for the middle ones."""
     terms = []
     for k, c in reversed(list(enumerate(coefficients))):
-        power = "" if k == 0 else "t" if k == 1 else f"t^{k}"
+        power = "" if k == 0 else "t" if k == 1 else raised.format(k)
         if c:
-            terms.append(
-                ("- " if c < 0 else "+ ") + (power if power and abs(c) == 1 else f"{text(abs(c))} {power}".strip())
-            )
+            term = power if power and abs(c) == 1 else f"{number(abs(c))} {power}".strip()
+            terms.append(("- " if c < 0 else "+ ") + term)
+    if most and len(terms) > most:
+        terms[most - 2 : -1] = [r"+ \cdots"]
     return " ".join(terms).removeprefix("+ ") or "0"

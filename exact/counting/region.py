@@ -11,9 +11,9 @@ import numpy as np
 from exact.counting.barvinok import ConeSum
 from exact.counting.bounds import extents
 from exact.counting.chart import rounded_down
-from exact.counting.frames import choose_frame, inverse
+from exact.counting.frames import choose_frame
 from exact.counting.layers import Layers
-from exact.counting.planning import ConeSearch, Source
+from exact.counting.planning import STEP_LIMIT, ConeSearch, Source
 from exact.counting.scanning import BLOCK_STEPS, WIDEST, Scanner, lengths, points_at
 from exact.counting.simplices import Simplices
 from exact.counting.slicing import Slices
@@ -23,11 +23,9 @@ from exact.jit.kernel import SMALL_JOB
 from exact.linalg.dense import product
 from exact.numbers import integer_array, object_array
 from exact.polytopes import Polytope
+from exact.polytopes.charts import right_inverse
 from exact.polytopes.halfspaces import independent_blocks
 from exact.polytopes.simplex import maximize
-
-STEP_LIMIT = 10**13
-"""The most work taken on by default. A step is about a nanosecond, so this is some hours."""
 
 _QUICK = 4e6
 """Work so small that looking for a better method would cost more."""
@@ -53,7 +51,7 @@ class Region:
         frame, inside = choose_frame(chart)
         images = product(chart.A, frame.T)
         A, b = integer_array(images[:, 1:]), integer_array(object_array(chart.b) - images[:, 0])
-        to_frame = inverse(np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1))
+        to_frame = right_inverse(np.insert(frame, 0, np.eye(1, len(frame), dtype=np.int64), axis=1))
         return Region(A, b, inside, (polytope, lambda rows: product(chart.lower_rows(rows), to_frame))), frame
 
     def count(self, limit: int) -> int:
@@ -75,16 +73,16 @@ class Region:
             return np.zeros((1, 1), object)
         bound = (self._count or self._most_points(1)) * max(1, *high, *(-x for x in low)) ** degree
         passes = math.comb(d + degree, d) * (bound.bit_length() // 61 + 1)
-        direct = self._direct_steps * (1 + 3 * degree)
+        direct = self._direct_steps * (1, 4, 4 + d / 2)[degree]
         # In a few dimensions cones are so soon found that they can spare a small job the loading of the compiler.
         if direct > min(_QUICK if d > 3 else SMALL_JOB, limit):
             budget = min(direct, limit, 1e300) / passes
-            if degree == 0 and (counter := self._search.counter(budget)):
+            if degree == 0 and (counter := self._search.counter(budget, limit)):
                 return np.array([counter.dilation_counts(range(1, 2), bound)], object)
-            if cones := self._search.cones(budget):
+            if cones := self._search.cones(budget, limit):
                 return cones.power_sums(degree, bound)
         if direct > limit:
-            raise _too_much(limit, direct, self._search.least_steps * passes)
+            raise _too_much(limit, direct, self._search.least_limit(passes))
         return self._direct.power_sums(degree)
 
     def denominator(self, limit: int) -> int:
@@ -139,7 +137,7 @@ class Region:
         bits, direct = count.bit_length(), self._direct_steps / 4
         passes = (len(ranks) + 10) * (bits // 61 + 1) * min(1 + bits / self.dimension, 10)
         budget, steps = min(direct, limit, 1e300) / passes, math.inf
-        if direct > min(_QUICK, limit) and self._search.cones(budget) and self._slices:
+        if direct > min(_QUICK, limit) and self._search.cones(budget, limit) and self._slices:
             if self._slices.steps <= budget:
                 return self._slices.unrank(ranks, count)
             steps = self._slices.steps * passes
@@ -230,17 +228,13 @@ class Region:
         return Slices.whole(*self._system)
 
     def _counter(self, limit: int, passes: int) -> ConeSum | Simplices:
-        if counter := self._search.counter(min(limit, 1e300) / passes):
+        if counter := self._search.counter(min(limit, 1e300) / passes, limit):
             return counter
-        raise _too_much(limit, self._search.least_steps * passes)
+        raise _too_much(limit, self._search.least_limit(passes))
 
 
 def _too_much(limit: int, *estimates: float, remedy: str = "pass a larger `limit`") -> LimitError:
     steps = min((x for x in estimates if x > limit), default=math.inf)
-    if steps == math.inf:
-        return LimitError(
-            f"the polytope has too many vertex cones for memory, or for the `limit` of {brief(limit)} steps"
-        )
-    return LimitError(
-        f"the lattice points need an estimated {steps:.1e} steps or more, past the limit of {brief(limit)}; {remedy}"
-    )
+    size = f"an estimated {steps:.1e} steps or more," if steps < math.inf else "work or memory"
+    remedy += ", or draw points with `numeric.sample`" if steps > 100 * STEP_LIMIT else ""
+    return LimitError(f"the lattice points need {size} past the limit of {brief(limit)}; {remedy}")

@@ -60,7 +60,7 @@ class Scanner:
             search = _search.sized(self.steps / 2) if d <= 8 else _search
             level, found = search(rows, self._margins, bases, sides, point, ends, level, block)
             yield block[:found] if self._is_sharp else self._trimmed(block[:found])
-            size = min(4 * size, _LARGEST_BLOCK, 2 * BLOCK_STEPS // (m * d) + 1)
+            size = min(4 * size, _LARGEST_BLOCK, 2 * BLOCK_STEPS // (m * d * (1 + d * d // 100)) + 1)
 
     def power_sums(self, degree: int) -> np.ndarray:
         """The sum of (1, z)ᵀ(1, z) over the points. For degree 0 it is cut down to its corner, the count."""

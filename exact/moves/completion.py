@@ -10,6 +10,7 @@ from exact.display import brief
 from exact.errors import LimitError
 from exact.jit import Kernel
 from exact.jit.kernel import SMALL_JOB
+from exact.linalg.dense import height
 from exact.numbers import integer, integer_array, object_array
 
 State = TypeVar("State")
@@ -105,5 +106,5 @@ def in_order(moves: np.ndarray) -> np.ndarray:
 
 def summable(moves: np.ndarray) -> np.ndarray:
     """The moves in the narrowest type that holds them, or as Python integers if the sum of a row could wrap."""
-    largest = max(int(moves.max(initial=0)), -int(moves.min(initial=0)))
+    largest = height(moves)
     return moves.astype(np.min_scalar_type(-largest - 1) if largest * moves.shape[1] < 2**63 else object)

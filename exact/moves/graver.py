@@ -13,6 +13,7 @@ from exact.errors import InputError
 from exact.linalg.dense import product, to_array, to_fmpz_mat
 from exact.moves.completion import Job, in_order
 from exact.moves.conformal import lifted
+from exact.moves.planes import least_graver_size
 from exact.moves.rays import Tableau, short_kernel
 from exact.numbers import integer_array, integer_matrix, integer_vector, object_array
 from exact.progress import progress
@@ -34,6 +35,7 @@ def graver_basis(A: Any, limit: int | None = None) -> np.ndarray:
     job.check(matrix.shape[1] - len(matrix))
     basis = short_kernel(matrix)
     tableau = Tableau(basis)
+    job.check(least_graver_size(matrix, tableau.rays))
     rank, columns = basis.shape
     order = np.concatenate([tableau.pivots, np.setdiff1d(np.arange(columns), tableau.pivots)])
     with progress("Graver basis", columns - rank) as advance:

@@ -9,7 +9,8 @@ import numpy as np
 
 from exact.jit import helper, trailing_zeros
 
-GRADES = 128
+GRADES = 160
+"""Enough for exponents to 2^21. All larger ones share the last grade."""
 _STRIDE = 4  # words that a search reads from each row at a time
 
 bare = helper(_nrt=False, forceinline=True, error_model="numpy")

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exact.counting.barvinok.splitting import choose_short, coordinates, exchange
+from exact.counting.barvinok.shortening import choose_short
+from exact.counting.barvinok.splitting import coordinates, exchange
 from exact.linalg.dense import height
 from exact.linalg.lattices import reduced
 from exact.numbers import integer_array, object_array

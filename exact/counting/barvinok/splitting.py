@@ -5,13 +5,12 @@ A cone of index D has d generators: its edges if it is primal, and its inward no
 a short one, `short`, in place of each generator in turn gives cones of index |short[i]| whose signed sum is the cone.
 """
 
-import math
-
 import numpy as np
 
 from exact.counting.barvinok.fields import Field
 from exact.counting.barvinok.groups import find_generators, list_elements
 from exact.counting.barvinok.series import add_dual, add_primal, scratch
+from exact.counting.barvinok.shortening import choose_short, reduce_rows
 from exact.jit import add, helper, kernel, mul, poll, sub
 from exact.linalg.modular import Modulus, mod_add, mod_sub, mont_inverse, mont_mul, to_mont
 
@@ -68,27 +67,6 @@ def coordinates(vectors: np.ndarray, cones: np.ndarray) -> tuple[np.ndarray, np.
                 lattices[c, r, j] = lattice[r, j]
     poll()
     return ordered, indices, lattices
-
-
-@helper(_nrt=False, error_model="numpy")
-def choose_short(lattice: np.ndarray, index: int, short: np.ndarray) -> None:
-    """Of the rows and their sums and differences, the one that promises least work. No entry exceeds index/2."""
-    d, least, first, second, sign = len(lattice), math.inf, 0, 0, 0
-    for r in range(d):
-        for other in range(r + 1):
-            for s in range(-1, 2, 2):
-                factor, cost = s if other < r else 0, 0.0
-                for j in range(d):
-                    entry = _centred(lattice[r, j] + factor * lattice[other, j], index)
-                    cost += math.sqrt(abs(entry) / index) + (1e-300 if entry else 0.0)
-                if 0 < cost < least:
-                    least, first, second, sign = cost, r, other, factor
-    flip = -1
-    for j in range(d):
-        short[j] = _centred(add(lattice[first, j], sign * lattice[second, j]), index)
-        flip = 1 if short[j] > 0 else flip
-    for j in range(d):  # a dual cone's parts add up only if some entry is positive
-        short[j] *= flip
 
 
 @kernel(error_model="numpy")
@@ -148,7 +126,7 @@ def sum_cones(
                 if not generic:
                     return False, totals
                 continue
-            _reduce(lattice[top], orthogonal, norms)
+            reduce_rows(lattice[top], orthogonal, norms)
             choose_short(lattice[top], index, short)
             _copy(lattice, corner, rates, top, room)
             for i in range(d):
@@ -194,55 +172,12 @@ def _replace_edge(corner: np.ndarray, rates: np.ndarray, index: int, new: np.nda
     corner[i], rates[i] = along + (sign < 0), mont_mul(rate, reciprocal, m)
 
 
-@helper(_nrt=False, error_model="numpy", fastmath=True)
-def _reduce(lattice: np.ndarray, orthogonal: np.ndarray, norms: np.ndarray) -> None:
-    """LLL, steered by floats. Rounding can cost speed but never truth, since the row operations are exact."""
-    d, k = len(lattice), 0
-    for _ in range(200 * d * d):
-        if k == d:
-            return
-        for j in range(d):
-            orthogonal[k, j] = lattice[k, j]
-        last, largest = 0.0, 0.0
-        for r in range(k - 1, -1, -1):
-            ratio = 0.0
-            for j in range(d):
-                ratio += orthogonal[k, j] * orthogonal[r, j]
-            ratio /= norms[r]
-            if 0.51 < abs(ratio) < 2.0**60:
-                whole = math.floor(ratio + 0.5)
-                ratio, largest = ratio - whole, max(largest, abs(ratio))
-                for j in range(d):
-                    change = mul(whole, lattice[r, j])
-                    lattice[k, j] = sub(lattice[k, j], change)
-                    orthogonal[k, j] -= change
-            last = ratio if r == k - 1 else last
-            for j in range(d):
-                orthogonal[k, j] -= ratio * orthogonal[r, j]
-        if largest > 2.0**20:  # too many digits cancelled: take this row again
-            continue
-        norms[k] = 1e-30
-        for j in range(d):
-            norms[k] += orthogonal[k, j] ** 2
-        if k and norms[k] < (0.9 - last**2) * norms[k - 1]:
-            for j in range(d):
-                lattice[k, j], lattice[k - 1, j] = lattice[k - 1, j], lattice[k, j]
-            k -= 1
-        else:
-            k += 1
-
-
 @helper(_nrt=False)
 def _copy(lattice: np.ndarray, corner: np.ndarray, rates: np.ndarray, source: int, target: int) -> None:
     for r in range(corner.shape[1]):
         corner[target, r], rates[target, r] = corner[source, r], rates[source, r]
         for j in range(corner.shape[1]):
             lattice[target, r, j] = lattice[source, r, j]
-
-
-@helper(error_model="numpy")
-def _centred(x: int, index: int) -> int:
-    return x if abs(x) <= index >> 1 else add(x, index >> 1) % index - (index >> 1)
 
 
 @helper

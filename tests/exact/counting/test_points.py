@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from exact import InputError, LatticePoints, LimitError, Polytope, UnboundedError
+from exact.counting.forecast import likely_bases
 
 
 def fiber(matrix, margins):
@@ -225,3 +226,30 @@ class TestRefusals:
         with pytest.raises(LimitError, match=r"estimated.*`limit`"):
             points.count()
         assert points.some_point() in points
+
+
+def test_a_thin_slab_is_seen_to_be_empty_from_a_corner():
+    cuts = np.random.default_rng(1).integers(-99, 100, (6, 12)).tolist()
+    A = [*np.eye(12, dtype=int), *-np.eye(12, dtype=int), [1, -1] * 6, [-1, 1] * 6, *cuts]
+    points = LatticePoints(Polytope(A, [1000] * 24 + ["0.7", "-0.3"] + [10**4] * 6))
+    assert points.count(limit=10**6) == 0 and not list(points.blocks(limit=10**6))
+
+
+def test_a_search_that_finds_nothing_stops_at_its_limit():
+    A = np.random.default_rng(1).integers(-10, 11, (100, 40))
+    with pytest.raises(LimitError, match="pass `blocks` or `some_point` a larger `limit`"):
+        next(LatticePoints(Polytope(A, [40_000] * 100)).blocks(limit=10**9))
+
+
+def test_too_many_vertices_are_foreseen_and_a_larger_limit_has_room_for_more(monkeypatch):
+    monkeypatch.setattr("exact.counting.planning._MOST_BYTES", 2**10)
+    monkeypatch.setattr("exact.counting.planning._FORECAST_AT", 0)
+    points = tables([2201, 2150, 937, 644], [1083, 2861, 719, 1269])
+    with pytest.raises(LimitError, match=r"estimated.*larger `limit`"):
+        points._region._counter(10**13, 1)
+    assert points.count(limit=10**15) == tables([1083, 2861, 719, 1269], [2201, 2150, 937, 644]).count(limit=10**15)
+
+
+def test_the_forecast_of_the_bases_errs_low():
+    cube = np.vstack([np.eye(20, dtype=int), -np.eye(20, dtype=int)])
+    assert likely_bases(cube, np.ones(40, int), [0] * 20) == pytest.approx(2**20 / 10, rel=0.01)

@@ -59,3 +59,13 @@ def test_empty_and_unbounded():
     assert ehrhart(Polytope([[1], [-1]], [0, -1])).coefficients == [0]
     with pytest.raises(UnboundedError):
         ehrhart(Polytope([[1]], [0]))
+
+
+def test_it_displays_as_mathematics():
+    def latex(*points):
+        return Polytope.from_points(points).ehrhart()._repr_latex_()
+
+    assert latex((0, 0), (1, 0), (0, 1)) == r"$\displaystyle \frac{1}{2} t^{2} + \frac{3}{2} t + 1$"
+    assert r"\frac{1}{2} t + \frac{1}{2} & t \equiv 1 \pmod{2} \end{cases}" in latex([0], ["1/2"])
+    assert latex([0], ["1/1000"]) is None
+    assert latex([0] * 13, *[[int(i == j) for j in range(13)] for i in range(13)]).endswith(r"+ \cdots + 1$")

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import exact
+from exact.linalg.lattices import integer_kernel
 from exact.moves import conformal, sieve
+from exact.moves.planes import plane_graver_size
 
 STANLEY_3_2_7 = [[1, 3, 1, 4, 5], [2, -1, 1, 0, 3]]
 small_matrices = st.sampled_from([(1, 3), (1, 4), (2, 4), (2, 5), (3, 5)]).flatmap(
@@ -161,3 +163,17 @@ def test_a_small_move_of_a_large_table_is_decomposed():
     move = np.zeros((20, 20), int)
     move[:3, :3] = [[2, -1, -1], [-1, 1, 0], [-1, 0, 1]]
     assert len(exact.conformal_decomposition(two_way(20, 20), move.ravel())) == 2
+
+
+@given(st.integers(1, 3).flatmap(lambda m: arrays(np.int64, (m, m + 2), elements=st.integers(-9, 9))))
+def test_continued_fractions_give_the_size_of_a_plane_basis(matrix):
+    basis = integer_kernel(matrix)
+    assume(len(basis) == 2)
+    assert plane_graver_size(basis) == len(exact.graver_basis(matrix))
+
+
+@pytest.mark.parametrize("row", [[1, 2, 10**9 + 1], [10**30, 3, 0, 5, 7], [10**9, 10**9 + 1, 10**9 + 2]])
+def test_a_thin_huge_basis_is_refused_before_it_is_built(row, monkeypatch):
+    monkeypatch.setattr("exact.moves.graver.lifted", None)
+    with pytest.raises(exact.LimitError, match="more than 300,000 moves"):
+        exact.graver_basis([row])

@@ -113,3 +113,14 @@ def test_entries_near_and_past_64_bits(both_ways, n):
     assert len(exact.markov_basis([[1, 1, 1, 1, 0], [0, 1, 2, 3, 0], [n, 0, 0, 0, 1]])) == len(
         exact.markov_basis([[1, 1, 1, 1, 0], [0, 1, 2, 3, 0], [10, 0, 0, 0, 1]])
     )
+
+
+@pytest.mark.parametrize("crowd", [1, 20])
+@given(matrix=matrices([(1, 5), (2, 6), (3, 7)], 0, 6))
+def test_putting_off_pairs_changes_no_degree(crowd, matrix):
+    matrix[0] += ~matrix.any(axis=0)
+    expected = exact.markov_basis(matrix)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("exact.moves.groebner._CROWD", crowd)
+        found = exact.markov_basis(matrix)
+    assert sorted(abs(found) @ matrix.sum(axis=0)) == sorted(abs(expected) @ matrix.sum(axis=0))
