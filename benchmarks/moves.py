@@ -32,6 +32,7 @@ CASES = [
     ("graver", "random 4×11", homogeneous(4, 11, 3)),
     ("graver", "10×10 tables, up to the limit", two_way(10, 10)),
     ("markov", "16×16 tables", two_way(16, 16)),
+    ("markov", "24×24 tables", two_way(24, 24)),
     ("markov", "3×4×4 tables, no three-way term", all_pairs(3, 4, 4)),
     ("markov", "5 binary variables, all pairs", all_pairs(2, 2, 2, 2, 2)),
     ("markov", "a row of 20 five-digit entries", knapsack(20, 5)),

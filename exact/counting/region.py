@@ -112,10 +112,8 @@ class Region:
                 is_lost = number >= 8 and number.bit_count() == 1 and done < 100 * number
                 if is_lost and self._can_unrank(min(number * BLOCK_STEPS, limit)):
                     break
-                if _PATIENCE * idle > limit and self._scanner.steps > limit:
-                    if self._can_unrank(limit // _PATIENCE):
-                        break
-                    raise _too_much(limit, self._scanner.steps, remedy="pass `blocks` or `some_point` a larger `limit`")
+                if number >= 8 and _PATIENCE * idle > limit and self._scanner.steps > limit:
+                    break  # counting takes over, or refuses
             else:
                 return
         while done < (total := self.count(limit)):
@@ -233,8 +231,8 @@ class Region:
         raise _too_much(limit, self._search.least_limit(passes))
 
 
-def _too_much(limit: int, *estimates: float, remedy: str = "pass a larger `limit`") -> LimitError:
+def _too_much(limit: int, *estimates: float) -> LimitError:
     steps = min((x for x in estimates if x > limit), default=math.inf)
     size = f"an estimated {steps:.1e} steps or more," if steps < math.inf else "work or memory"
-    remedy += ", or draw points with `numeric.sample`" if steps > 100 * STEP_LIMIT else ""
+    remedy = "pass a larger `limit`" + ", or draw points with `numeric.sample`" * (steps > 10 * STEP_LIMIT)
     return LimitError(f"the lattice points need {size} past the limit of {brief(limit)}; {remedy}")

@@ -237,7 +237,7 @@ def test_a_thin_slab_is_seen_to_be_empty_from_a_corner():
 
 def test_a_search_that_finds_nothing_stops_at_its_limit():
     A = np.random.default_rng(1).integers(-10, 11, (100, 40))
-    with pytest.raises(LimitError, match="pass `blocks` or `some_point` a larger `limit`"):
+    with pytest.raises(LimitError, match="larger `limit`, or draw points"):
         next(LatticePoints(Polytope(A, [40_000] * 100)).blocks(limit=10**9))
 
 
