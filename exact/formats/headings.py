@@ -1,6 +1,7 @@
 """What the headings of a contingency table say about its numbers: whether they are counts, labels or totals."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 from exact.numbers import is_number, rational
@@ -18,9 +19,10 @@ SHARE = re.compile(r"%.*|.*[^\d\s]\s*%\)?|(percent(age)?|pct|proportion)([\W_].*
 
 _RANGE = re.compile(r"([<>≤≥]=?\s*[\d.]+|[\d.]+\s*(\+|[-–]\s*[\d.]+))\s*%?")
 _VARIABLE = re.compile(
-    r"(age|batch|category|class|code|concentration|day|dosage|dose|grade|group|hour|id|index|level|month|rating|row|"
-    r"score|site|size|stage|stratum|temperature|time|week|year)s?(?![a-z])\D*"
+    r"(age|batch|category|code|concentration|dosage|dose|grade|id|index|level|rating|row|score|site|size|stage|"
+    r"stratum|temperature|time)s?(?![a-z])\D*"
 )
+_VARIABLE_OR_CATEGORY = re.compile(r"(class|day|group|hour|month|week|year)s?(?![a-z])\D*")
 _UNIT = re.compile(r"[(\[].*[)\]]")
 _ALTERNATIVES = re.compile(
     r"no yes|n y|false true|female male|men women|alive dead|died survived|cases? controls?|failures? success(es)?|"
@@ -45,11 +47,20 @@ def are_labels(cells: list[str], headings: list[str] | None) -> bool | None:
     if len(set(values)) < len(values):
         return False
     steps, beside = {b - a for a, b in pairwise(values)}, " ".join(sorted(others))
-    if (variable := _VARIABLE.fullmatch(corner)) and variable[1] not in beside:
-        return True if min(steps) > 0 or max(steps) < 0 else None
-    stands_apart = _ALTERNATIVES.fullmatch(beside) or (_UNIT.search(corner) and not _UNIT.search(beside))
-    rises = values == [0, 1] or values == [1, 2] or (min(steps) > 0 and len(values) > 2)
-    return None if stands_apart or rises or all(1900 <= value <= 2100 for value in values) else False
+    in_order, years = min(steps) > 0 or max(steps) < 0, all(1900 <= value <= 2100 for value in values)
+    apart = bool(_ALTERNATIVES.fullmatch(beside) or (_UNIT.search(corner) and not _UNIT.search(beside)))
+    if is_variable(corner, others):
+        return in_order or None
+    if is_variable(corner, others, _VARIABLE_OR_CATEGORY):
+        return (in_order and (apart or years)) or None
+    rises = values in ([0, 1], [1, 2]) or (min(steps) > 0 and len(values) > 2)
+    return None if apart or rises or years else False
+
+
+def is_variable(heading: str, others: Iterable[str], words: re.Pattern[str] = _VARIABLE) -> bool:
+    """Whether the heading names a quantity, like "Dose (mg)", and is not one of a kind, like "Dose A" by "Dose B"."""
+    found = words.fullmatch(heading.casefold())
+    return found is not None and not any(re.search(rf"(?<![a-z]){found[1]}", other.casefold()) for other in others)
 
 
 def _are_one_series(names: list[str]) -> bool:

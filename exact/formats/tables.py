@@ -9,7 +9,7 @@ from exact.display import brief
 from exact.errors import InputError
 from exact.formats.delimited import Grid, Row, parse_grid
 from exact.formats.files import FilePath, naming, read_text
-from exact.formats.headings import FREQUENCY, LIKE_TOTAL, SHARE, TOTAL, are_labels
+from exact.formats.headings import FREQUENCY, LIKE_TOTAL, SHARE, TOTAL, are_labels, is_variable
 from exact.numbers import integer, integer_array
 
 
@@ -113,7 +113,12 @@ def _with_row_labels(grid: Grid) -> Grid:
 
 def _refuse_other_figures(headings: list[str]) -> None:
     """A column that is headed as something other than a category must not be tested as one."""
-    for heading in headings:
+    for k, heading in enumerate(headings):
+        if is_variable(heading, (other for j, other in enumerate(headings) if j != k)):
+            raise InputError(
+                f"column {brief(heading)!r} could be row labels or counts; "
+                "make it the first and only column of labels, or rename it if it holds counts"
+            )
         if SHARE.fullmatch(heading):
             raise InputError(f"column {brief(heading)!r} holds shares, not counts; leave it out")
     if len(headings) > 1 and FREQUENCY.fullmatch(headings[-1]) and len(set(headings)) == len(headings):
