@@ -135,7 +135,8 @@ class ConeSearch:
         if self._simplices is None and budget >= 3 * self._tried:
             d = len(self._inside)
             self._source = self._source or (Polytope(self._A, self._b), lambda rows: rows)
-            limit = int(min(budget / (d + 1) / (2000 + 20 * d * d), self._room / 8 / (d + 1))) + 1
+            limit = int(min(budget / (d + 1) / (2000 + 20 * d * d), self._room / 8 / (d + 1)))
+            limit += len(self._A)  # any try pays for each row about what a simplex costs
             with contextlib.suppress(LimitError):
                 self._simplices = Simplices(*self._source, limit)
             self._tried = budget
