@@ -6,21 +6,21 @@ junctions, and the law is where a walk on that graph ends.
 
 import copy
 import functools
-import itertools
 import operator
 import random
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
 from exact.branching.chance import Chance
 from exact.branching.generator import StandIn
-from exact.branching.loops import Watcher
-from exact.branching.path import NOT_A_FUNCTION, Halt, Path, Script, endless
+from exact.branching.loops import Watcher, fingerprint
+from exact.branching.path import DEPTH_LIMIT, NOT_A_FUNCTION, Halt, Path, Script, endless
 from exact.display import brief
 from exact.errors import InputError, LimitError, refuse_past
 
@@ -32,8 +32,8 @@ BRANCH_LIMIT = 200_000
 PLAIN_DEPTH, PLAIN_BRANCHES = 12, 2_000
 """Past either, the search starts again and watches for loops, which costs more for each run."""
 
-REPLAYS = 6
-"""Runs that are repeated, to catch a step with a memory or a generator of its own."""
+REPLAYS = 3, 40
+"""Whole runs that are held against the graph, if it is a tree and if runs were merged."""
 
 
 def step_law(step: Step, state: Any, limit: int = BRANCH_LIMIT) -> dict[Hashable, Fraction]:
@@ -82,10 +82,12 @@ def labelled(step: Step, example: Any) -> Step:
 
 def _like(example: Any, state: Any) -> Any:
     if isinstance(example, np.ndarray):
-        return np.array(state, dtype=example.dtype if example.dtype.kind in "iu" else None)
-    if isinstance(example, list):
-        return [_like(example[0], part) for part in state] if example and _is_mutable(example[0]) else list(state)
-    return set(state)
+        array = np.array(state)
+        return cast if np.array_equal(cast := array.astype(example.dtype), array) else array
+    if type(example) in (list, tuple) and isinstance(state, tuple):
+        parts = example if len(example) == len(state) else list(example[:1] or [None]) * len(state)
+        return type(example)(map(_like, parts, state))
+    return set(state) if isinstance(example, set) else state
 
 
 @dataclass(frozen=True)
@@ -102,19 +104,21 @@ _Rows = dict[_Junction, dict[Hashable, Chance]]
 class _Search:
     def __init__(self, step: Step, state: Any, limit: int) -> None:
         self.step, self.state, self.limit = step, state, limit
-        self.rng = StandIn()
+        self.rng, self.is_copied = StandIn(), _is_mutable(state)
+        self.fingerprint = None if _is_plain(label(state)) else fingerprint(state)
 
     def graph(self, watch: bool) -> _Rows:
         """For each junction, the chance of each outcome or junction next. Empty if it turns out to need `watch`."""
         rows: _Rows = {_START: {}}
-        junctions: list[tuple[_Junction, Script]] = [(_START, ())]
-        finished: list[tuple[Script, Hashable]] = []
+        junctions: list[tuple[_Junction, Script, int]] = [(_START, (), 0)]
+        edges: dict[Hashable, list[tuple[Script, Hashable]]] = defaultdict(list)
         branches = 1
-        for junction, prefix in junctions:
+        for junction, prefix, stops in junctions:
             row, scripts = rows[junction], [prefix]
             while scripts:
                 path = Path(scripts.pop(), len(prefix))
-                end = self._run(path, watch)
+                watcher = Watcher(path, stops) if watch else None
+                end = self._run(path, watcher)
                 taken, known = tuple(path.taken), len(path.script)
                 branches += sum(count - 1 for _, count in taken[known:])
                 if not watch and (end is _START or len(taken) > PLAIN_DEPTH or branches > PLAIN_BRANCHES):
@@ -123,42 +127,56 @@ class _Search:
                 for depth, (_, count) in enumerate(taken[known:], known):
                     scripts += [(*taken[:depth], (option, count)) for option in range(count - 1, 0, -1)]
                 row[end] = row[end] + path.chance if end in row else path.chance
-                if not isinstance(end, _Junction):
-                    finished.append((taken, end))
-                elif end not in rows:
+                edges[junction].append((taken[len(prefix) :], end))
+                if watcher and isinstance(end, _Junction) and end not in rows:
                     rows[end] = {}
-                    junctions.append((end, taken))
-        for script, end in itertools.islice(itertools.cycle(finished[:: len(finished) // REPLAYS + 1]), REPLAYS):
-            if self._run(Path(script), watch=False) != end:
-                raise InputError(NOT_A_FUNCTION)
+                    junctions.append((end, taken, watcher.stops))
+        self._replay(edges)
         return rows
 
-    def _run(self, path: Path, watch: bool) -> Hashable:
+    def _replay(self, edges: dict[Hashable, list[tuple[Script, Hashable]]]) -> None:
+        """Walk the graph, and see that the step ends alike, twice in a row. One with a hidden memory does not."""
+        guide = random.Random(0)
+        for _ in range(REPLAYS[len(edges) > 1]):
+            script, end = guide.choice(edges[_START])
+            while end in edges and len(script) <= DEPTH_LIMIT:
+                choices, end = guide.choice(edges[end])
+                script += choices
+            if len(script) <= DEPTH_LIMIT and any(self._run(Path(script)) != end for _ in range(2)):
+                raise InputError(NOT_A_FUNCTION)
+
+    def _run(self, path: Path, watcher: Watcher | None = None) -> Hashable:
         """The outcome or junction at which this path ends. An unwatched path that does not end gives the start."""
         self.rng._path = path
-        watcher, state = Watcher(path), copy.deepcopy(self.state) if _is_mutable(self.state) else self.state
+        state = copy.deepcopy(self.state) if self.is_copied else self.state
         try:
-            end = label(watcher.run(self.step, state, self.rng) if watch else self.step(state, self.rng))
+            end = label(watcher.run(self.step, state, self.rng) if watcher else self.step(state, self.rng))
             _require_state(end)
         except Halt:
             end = None
         except RecursionError:
             raise endless() from None
         except Exception as error:
-            if not path.error and watcher.state is None:
+            if not path.error and not (watcher and watcher.state):
                 error.add_note(f"The step raised this from state {brief(self.state)}, on a branch that can occur.")
                 raise
-        if isinstance(path.error, LimitError) and not watch:
+        if isinstance(path.error, LimitError) and not watcher:
             return _START
         if path.error:
             raise path.error
         if len(path.taken) < len(path.script):
             raise InputError(NOT_A_FUNCTION)
-        return end if watcher.state is None else _Junction(watcher.state)
+        if self.fingerprint and fingerprint(self.state) != self.fingerprint:
+            raise InputError("the step changed its state in place; only an array, a list or a set may be changed so")
+        return _Junction(watcher.state) if watcher and watcher.state else end
 
 
 def _is_mutable(state: Any) -> bool:
-    return isinstance(state, list | set | np.ndarray)
+    return any(map(_is_mutable, state)) if type(state) is tuple else isinstance(state, list | set | np.ndarray)
+
+
+def _is_plain(state: Any) -> bool:
+    return all(map(_is_plain, state)) if isinstance(state, tuple | frozenset) else isinstance(state, Number | str)
 
 
 def _require_state(outcome: Any) -> None:

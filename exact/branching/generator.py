@@ -11,7 +11,7 @@ import numpy as np
 
 from exact.branching.chance import EPSILON, Chance, measured
 from exact.branching.path import Path
-from exact.branching.uniform import Uniform
+from exact.branching.uniform import Undrawn, Uniform
 
 SERVED = ("integers", "choice", "permutation", "shuffle", "binomial", "random", "uniform")
 _Generator: Any = np.random.Generator  # untyped, since the stand-in serves each method in one signature
@@ -38,10 +38,16 @@ class StandIn(_Generator):
     def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
         if out is not None:
             self._path.refuse("rng.random(out=...)")
-        return _fill(lambda: Uniform(self._path, "rng.random()"), (), size, object)
+        return _fill(lambda: Uniform(self._path, "rng.random()", size is not None), (), size, object)
 
     def uniform(self, low: Any = 0, high: Any = 1, size: Any = None) -> Any:
-        return _fill(lambda a, b: Uniform(self._path, "rng.uniform()") * (b - a) + a, (low, high), size, object)
+        def draw(a: Any, b: Any) -> Any:
+            number = Uniform(self._path, "rng.uniform()", False) * (b - a) + a
+            if isinstance(number, Undrawn):
+                number._is_numpy = size is not None or np.ndim(low) + np.ndim(high) > 0
+            return number
+
+        return _fill(draw, (low, high), size, object)
 
     def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
         def draw(n: Any, p: Any) -> int:
@@ -101,11 +107,12 @@ class StandIn(_Generator):
         return [left.pop(self._path.pick(len(left))) for _ in range(count)]
 
     def _refuse(self, name: str) -> None:
-        self._path.refuse(f"rng.{name}", f"the stand-in serves {', '.join(SERVED)}, called from plain Python")
+        call = "a copy of rng" if name == "__reduce__" else f"rng.{name}"
+        self._path.refuse(call, f"the stand-in serves {', '.join(SERVED)}, called from plain Python")
 
 
 for _name in dir(np.random.Generator):
-    if not _name.startswith("_") and _name not in SERVED:
+    if _name == "__reduce__" or (not _name.startswith("_") and _name not in SERVED):
         setattr(StandIn, _name, property(functools.partial(StandIn._refuse, name=_name)))
 
 

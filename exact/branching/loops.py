@@ -3,7 +3,8 @@
 This is what makes "draw again until valid" a finite problem. Two visits are alike if they belong to one entry into
 the loop, which fixes all that the interpreter holds out of sight, and agree on every value that can still be read:
 the live variables, the callers' variables, and all that is reached from them, through closures, globals, classes and
-modules too. A `for` loop must also be on the same round. Well-known libraries are trusted to keep no such state.
+modules too. A `for` loop must also be on the same round. State that hides from this, as in a cache, is left to
+the replays of `explore`.
 """
 
 import dis
@@ -18,6 +19,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 from exact.branching.generator import StandIn
 from exact.branching.path import Path
@@ -34,6 +37,7 @@ class Loop:
     """A loop in bytecode. `dead` names the variables that are written before they are next read."""
 
     is_for: bool
+    end: int
     dead: frozenset[str]
 
 
@@ -41,20 +45,23 @@ class Loop:
 class _Entry:
     """One entry into a loop: which it is, the rounds since, and the number of choices made at the last one."""
 
+    loop: Loop
     identity: Hashable
     choices: int
-    rounds: int
+    rounds: int = 0
     opaque: bool = False
 
 
 class Watcher:
-    """Runs a step, and halts it at the first top of a loop after a new choice. `state` then identifies that point."""
+    """Runs a step, and halts it at the end of a round of a loop that made a choice. `state` identifies that point.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    `stops` counts such points, and the first `skipped` of them are passed.
+    """
+
+    def __init__(self, path: Path, skipped: int) -> None:
+        self.path, self.skipped, self.stops = path, skipped, 0
         self.state: Hashable | None = None
         self._entries: dict[FrameType, dict[int, _Entry]] = {}
-        self._entered = 0
 
     def run(self, step: Callable[..., Any], *arguments: Any) -> Any:
         previous = sys.gettrace()
@@ -69,7 +76,7 @@ class Watcher:
         caller = frame.f_back
         if caller in self._entries and caller.f_code.co_code[caller.f_lasti] == dis.opmap["FOR_ITER"]:
             for entry in self._entries[caller].values():
-                entry.opaque |= entry.rounds > 0  # an iterator runs Python code, whose state is out of sight
+                entry.opaque |= entry.loop.is_for  # an iterator runs Python code, whose state is out of sight
         if frame.f_code.co_filename.startswith(_HERE) or not loops_of(frame.f_code):
             return None
         self._entries[frame] = {}
@@ -78,22 +85,27 @@ class Watcher:
     def _line(self, frame: FrameType, event: str, _: Any) -> Any:
         if event == "line":
             entries, here = self._entries[frame], frame.f_lasti
-            for top in [top for top in entries if top > here]:
-                del entries[top]
-            if loop := loops_of(frame.f_code).get(here):
-                self._visit(frame, loop, entries)
+            for top, loop in loops_of(frame.f_code).items():
+                if here < top:
+                    entries.pop(top, None)
+                elif top in entries:
+                    if here == top:
+                        self._end_round(frame, entries[top])
+                elif here == top or (loop.is_for and here <= loop.end):  # a `for` first shows itself in its body
+                    entries[top] = _Entry(loop, (id(frame.f_code), top, *self.path.taken), len(self.path.taken))
         return self._line
 
-    def _visit(self, frame: FrameType, loop: Loop, entries: dict[int, _Entry]) -> None:
-        choices = len(self.path.taken)
-        if (entry := entries.get(frame.f_lasti)) is None:
-            self._entered += 1
-            entries[frame.f_lasti] = _Entry((tuple(self.path.taken), self._entered), choices, int(loop.is_for))
-            return
-        is_new = choices > max(entry.choices, self.path.given) and not entry.opaque
-        entry.choices, entry.rounds = choices, entry.rounds + loop.is_for
-        if is_new and (digest := _digest(frame, loop)):
-            self.state = entry.identity, entry.rounds, digest
+    def _end_round(self, frame: FrameType, entry: _Entry) -> None:
+        has_chosen = len(self.path.taken) > entry.choices
+        entry.choices, entry.rounds = len(self.path.taken), entry.rounds + entry.loop.is_for
+        self.stops += has_chosen
+        if (
+            has_chosen
+            and self.stops > self.skipped
+            and not entry.opaque
+            and (seen := fingerprint(_scopes(frame, entry)))
+        ):
+            self.state = entry.identity, entry.rounds, seen
             self.path.halt()
 
 
@@ -113,7 +125,7 @@ def loops_of(code: CodeType) -> dict[int, Loop]:
         body = [op.opname for op in instructions.values() if top <= op.offset <= end and op.opname != "EXTENDED_ARG"]
         is_for = body[0] == "FOR_ITER"
         if not (is_for and {"LIST_APPEND", "SET_ADD", "MAP_ADD"} & set(body)):
-            loops[top] = Loop(is_for, frozenset(variables - live[top]))
+            loops[top] = Loop(is_for, end, frozenset(variables - live[top]))
     return loops
 
 
@@ -139,19 +151,24 @@ def _live_variables(code: CodeType, instructions: dict[int, dis.Instruction]) ->
     return live
 
 
-def _digest(frame: FrameType, loop: Loop) -> bytes | None:
-    """A fingerprint of all that the rest of the step can read, or None if some of it cannot be written down."""
+def _scopes(frame: FrameType, entry: _Entry) -> list[Any]:
+    """All that the rest of the step can read."""
     scopes: list[Any] = []
-    dead, scope = loop.dead, frame
+    dead, scope = entry.loop.dead, frame
     while scope.f_code is not Watcher.run.__code__:
         scopes += (
             {name: value for name, value in scope.f_locals.items() if name not in dead},
             _globals(scope.f_code, scope.f_globals),
         )
         dead, scope = frozenset(), scope.f_back or scope
+    return scopes
+
+
+def fingerprint(value: Any) -> bytes | None:
+    """A digest of a value and all that is reached from it, or None if some of that cannot be written down."""
     stream = io.BytesIO()
     try:
-        _Recorder(stream).dump(scopes)
+        _Recorder(stream).dump(value)
     except Exception:  # any object may refuse in its own way, and the run then simply goes on
         return None
     return hashlib.blake2b(stream.getbuffer()).digest()
@@ -174,6 +191,9 @@ class _Recorder(pickle.Pickler):
             return int, (id(value),), None if _is_library(value.__name__) else _attributes(value)
         if isinstance(value, type) and value is not int:
             return int, (id(value),), None if _is_library(value.__module__) else (_attributes(value), value.__bases__)
+        if isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):  # a write to a view reaches its base
+            offset = value.ctypes.data - value.base.ctypes.data
+            return int, (offset,), (value.base, value.shape, value.strides, value.dtype)
         if isinstance(value, property):
             return int, (id(value),), (value.fget, value.fset)
         if isinstance(value, StandIn | staticmethod | classmethod | functools._lru_cache_wrapper):

@@ -12,7 +12,7 @@ DEPTH_LIMIT = 400
 
 NOT_A_FUNCTION = (
     "the step gave two results for the same random choices: it must depend on its state and on `rng` alone, "
-    "keep no memory between calls, and leave its argument unchanged"
+    "keep no memory between calls, and hide none from one round of a loop to the next, as a cache of draws does"
 )
 
 Script = tuple[tuple[int, int], ...]
@@ -92,5 +92,5 @@ def endless() -> LimitError:
     """The error for a branch that does not end."""
     return LimitError(
         f"a branch of the step does not end within {DEPTH_LIMIT} random choices; a retry is followed exactly only as a "
-        "`while` loop that carries no counter or growing list from one try to the next"
+        "`while` loop, outside any generator, with no counter, cap on its tries or growing list"
     )

@@ -4,6 +4,7 @@ Knowing that u lies in (low, high), the question "u < t?" is a choice with chanc
 Shifts, scalings and logarithms of u pass the question down to it.
 """
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -15,31 +16,47 @@ import numpy as np
 from exact.branching.chance import NEAR, Chance, measured
 from exact.branching.path import Path
 
-_ADVICE = "compare it with a threshold, after adding, scaling or `np.log` if need be"
+_ADVICE = "compare it with a threshold, after adding, scaling or `np.log` (not `math.log`) if need be"
 
 
 def _refusing(use: str) -> Callable[..., NoReturn]:
     return lambda self, *_: self._refuse(use)
 
 
-def _comparison(compare: Callable[[Any, Any], bool]) -> Callable[["Undrawn", Any], Any]:
-    def method(self: "Undrawn", other: Any) -> Any:
+def _elementwise(method: Callable[["Undrawn", Any], Any], dtype: type = object) -> Callable[["Undrawn", Any], Any]:
+    """The method, spread over an array. With a NumPy operand the result is NumPy's, whose truths differ under ~, +."""
+
+    @functools.wraps(method)
+    def spread(self: "Undrawn", other: Any) -> Any:
         if isinstance(other, np.ndarray):
-            return np.array([method(self, x) for x in other.flat], dtype=bool).reshape(other.shape)
+            return np.array([spread(self, x) for x in other.flat], dtype).reshape(other.shape)[()]
+        result, is_numpy = method(self, other), self._is_numpy or isinstance(other, np.generic)
+        if isinstance(result, Undrawn):
+            result._is_numpy = is_numpy
+            return result
+        return np.asarray(result)[()] if is_numpy else result
+
+    return spread
+
+
+def _comparison(compare: Callable[[Any, Any], bool]) -> Callable[["Undrawn", Any], Any]:
+    def method(self: "Undrawn", other: Any) -> bool:
         if other is self:  # as `np.searchsorted` asks
             return compare(0, 0)
         if isinstance(other, float | np.floating) and not math.isfinite(other):
             return compare(0.0, other)
         return self._below(*self._read(other, "a comparison")) == compare(0, 1)
 
-    return method
+    return _elementwise(method, bool)
 
 
 class Undrawn:
     """A continuous random number, known only through comparisons. A `slack` is an absolute doubt."""
 
-    def __init__(self, path: Path, call: str) -> None:
-        self._path, self._call = path, call
+    __array_priority__ = 1  # NumPy then leaves its operators to ours
+
+    def __init__(self, path: Path, call: str, is_numpy: bool) -> None:
+        self._path, self._call, self._is_numpy = path, call, is_numpy
 
     def _below(self, threshold: Fraction, slack: Fraction) -> bool:
         raise NotImplementedError
@@ -47,13 +64,16 @@ class Undrawn:
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
 
+    @_elementwise
     def __add__(self, other: Any) -> "Undrawn":
         return _Shifted(self, *self._read(other, "a sum"))
 
+    @_elementwise
     def __mul__(self, other: Any) -> "Undrawn | float":
         factor, slack = self._read(other, "a product")
         return _Scaled(self, factor, slack / abs(factor)) if factor else 0.0
 
+    @_elementwise
     def __truediv__(self, other: Any) -> "Undrawn":
         divisor, slack = self._read(other, "a quotient")
         return _Scaled(self, 1 / divisor, slack / abs(divisor))
@@ -128,8 +148,8 @@ class Undrawn:
 class Uniform(Undrawn):
     """Uniform on (0, 1)."""
 
-    def __init__(self, path: Path, call: str) -> None:
-        super().__init__(path, call)
+    def __init__(self, path: Path, call: str, is_numpy: bool) -> None:
+        super().__init__(path, call, is_numpy)
         self._low = self._low_slack = self._high_slack = Fraction(0)
         self._high = Fraction(1)
 
@@ -153,7 +173,7 @@ class Uniform(Undrawn):
 
 class _Shifted(Undrawn):
     def __init__(self, inner: Undrawn, shift: Fraction, slack: Fraction) -> None:
-        super().__init__(inner._path, inner._call)
+        super().__init__(inner._path, inner._call, inner._is_numpy)
         self._inner, self._shift, self._slack = inner, shift, slack
 
     def _below(self, threshold: Fraction, slack: Fraction) -> bool:
@@ -162,7 +182,7 @@ class _Shifted(Undrawn):
 
 class _Scaled(Undrawn):
     def __init__(self, inner: Undrawn, factor: Fraction, doubt: Fraction) -> None:
-        super().__init__(inner._path, inner._call)
+        super().__init__(inner._path, inner._call, inner._is_numpy)
         self._inner, self._factor, self._doubt = inner, factor, doubt
 
     def _below(self, threshold: Fraction, slack: Fraction) -> bool:
@@ -172,7 +192,7 @@ class _Scaled(Undrawn):
 
 class _Logarithm(Undrawn):
     def __init__(self, inner: Undrawn) -> None:
-        super().__init__(inner._path, inner._call)
+        super().__init__(inner._path, inner._call, True)
         self._inner = inner
 
     def _below(self, threshold: Fraction, slack: Fraction) -> bool:

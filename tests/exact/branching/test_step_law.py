@@ -1,3 +1,4 @@
+import copy
 import functools
 import itertools
 import math
@@ -72,6 +73,10 @@ def tenths(rng):
         (lambda rng: (rng.random(2) < 0.5).sum(), {0: F(1, 4), 1: F(1, 2), 2: F(1, 4)}),
         (lambda rng: np.searchsorted([0.25, 0.5, 1], rng.random()), {0: F(1, 4), 1: F(1, 4), 2: F(1, 2)}),
         (lambda rng: (np.array([0.25, 0.5]) < rng.random()).sum(), {0: F(1, 4), 1: F(1, 4), 2: F(1, 2)}),
+        (lambda rng: ~(np.float64(0.25) > rng.random()), {False: F(1, 4), True: F(3, 4)}),
+        (lambda rng: (rng.random(1)[0] < 0.5) + (np.log(rng.random()) < 0), {True: 1}),
+        (lambda rng: (rng.uniform(0, np.float64(2)) < 1) + (rng.random() < 1), uniform_on([1, 2])),
+        (lambda rng: (np.array([1, 2]) * rng.random() < 1).sum(), uniform_on([1, 2])),
         (lambda rng: np.argmax(rng.random() < np.array([0.25, 1])), {0: F(1, 4), 1: F(3, 4)}),
     ],
 )
@@ -95,6 +100,7 @@ def test_each_call_has_numpys_law(draw, expected):
         (lambda rng: np.random.randint(1 << 30) >= 0, "np.random"),
         (lambda rng: random.random() < 2, "`random` directly"),
         (lambda rng, own=np.random.default_rng(1): own.integers(5), "two results"),  # noqa: B008
+        (lambda rng: copy.deepcopy(rng).integers(2), "a copy of rng"),
         (lambda rng: None, "returned None"),
         (lambda rng: {}, "not hashable"),
     ],
@@ -243,6 +249,55 @@ def test_for_loops_merge_only_what_is_alike(monkeypatch):
     assert law(retries_in_a_sweep) == {k: F(math.comb(20, k), 2**20) for k in range(21)}
 
 
+def test_nested_loops_merge_at_each_level():
+    def draw(rng):
+        total = 0
+        for _ in range(6):
+            for _ in range(4):
+                total ^= rng.integers(3) == 0
+        return total
+
+    assert law(draw)[0] == (1 + F(1, 3) ** 24) / 2
+
+
+def test_views_with_equal_values_are_told_apart():
+    def draw(rng):
+        grid = np.zeros((2, 1), int)
+        row = grid[0]
+        while True:
+            if rng.integers(2):
+                row[0] = 1
+                return grid.ravel()
+            row = grid[rng.integers(2)]
+
+    assert law(draw) == {(1, 0): F(3, 4), (0, 1): F(1, 4)}
+
+
+def test_hidden_memory_is_refused():
+    def percolation(_, rng):
+        is_open, x = functools.cache(lambda _: rng.random() < 0.5), 0
+        while rng.random() < 0.7:
+            x = (x + is_open(x)) % 3
+        return x
+
+    sites = itertools.cycle("ab")
+    for step in percolation, lambda _, rng: (next(sites), rng.integers(2)):
+        with pytest.raises(InputError, match="two results"):
+            step_law(step, 0)
+
+
+def test_an_object_changed_in_place_is_refused():
+    class Spin:
+        up = 0
+
+        def flip(self, rng):
+            self.up ^= rng.integers(2)
+            return self
+
+    with pytest.raises(InputError, match="in place"):
+        step_law(Spin.flip, Spin())
+
+
 def test_loops_without_end_are_refused():
     def counting(rng):
         tries = 0
@@ -273,6 +328,8 @@ def test_arrays_as_states():
 
     expected = uniform_on([(1, 0), (0, 1)])
     assert step_law(flip, np.zeros(2, dtype=int)) == step_law(labelled(flip, [0, 0]), (0, 0)) == expected
+    assert step_law(labelled(lambda x, _: x + 0.5, np.array([0])), (0.5,)) == {(1,): 1}
+    assert step_law(labelled(lambda x, _: (2 * x[0], x[1]), (np.array([0]), 0)), ((3,), 1)) == {((6,), 1): 1}
 
 
 def test_only_floats_leave_doubt():
