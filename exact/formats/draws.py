@@ -1,10 +1,11 @@
 """Draws that a sampler in any language saved: a `.npy` array, or a table with one draw in each row.
 
 A column named `chain` tells the chains apart. Columns that count the rows, and those whose names end in two
-underscores, as Stan's diagnostics do, are no part of a draw.
+underscores, as Stan's diagnostics do, are no part of a draw. Columns x1, x2, … may stand in any order.
 """
 
 import contextlib
+import csv
 import functools
 import io
 import itertools
@@ -17,13 +18,14 @@ import numpy as np
 
 from exact.display import brief
 from exact.errors import InputError
-from exact.formats.delimited import Grid, parse_grid, split_rows
+from exact.formats.delimited import Grid, Row, parse_grid, split_rows
 from exact.formats.files import FilePath, naming, read_text
 from exact.numbers import integer_array, is_number, rational
 
 _CHAIN = re.compile(r"\.?chain([ _]?id)?", re.IGNORECASE)
 _BOOKKEEPING = re.compile(r"\.?(draw|iter|iteration|step|index|sample)|unnamed: \d+|.*__|", re.IGNORECASE)
 _KNOWN = re.compile(f"state|{_CHAIN.pattern}|{_BOOKKEEPING.pattern}", re.IGNORECASE)
+_NUMBERED = re.compile(r"(\D+)(\d{1,9})\]?")
 _HEAD_LINES = 200
 
 
@@ -35,7 +37,7 @@ def read_draws(path: FilePath, states: Container[Hashable] | None = None) -> np.
         if is_array:
             array = _read_array(path)
             return _states(array[..., None], states) if states is not None and array.dtype.kind == "U" else array
-        content = read_text(path)
+        content = _without_units(read_text(path))
         if states is None:
             return _by_chain(*_read_numbers(content))
         return _states(_by_chain(*_read_cells(content, states)), states)
@@ -46,6 +48,20 @@ def _read_array(path: FilePath) -> np.ndarray:
         return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
     except (ValueError, EOFError) as error:
         raise InputError(f"the file is not a whole array of plain numbers or text ({error})") from None
+
+
+def _without_units(content: str) -> str:
+    """Blank a row of units. It stands under a header, where a column that counts has no number yet."""
+    *head, rest = content.split("\n", _HEAD_LINES)
+    with contextlib.suppress(InputError):
+        rows = split_rows("\n".join(head))
+        for header, units, draw in zip(rows, rows[1:], rows[2:]):
+            if any(map(is_number, header.cells + units.cells)):
+                continue
+            if any(name and _KNOWN.fullmatch(name) and is_number(x) for name, x in zip(header.cells, draw.cells)):
+                head[units.line - 1] = ""
+                return "\n".join([*head, rest])
+    return content
 
 
 def _read_numbers(content: str) -> tuple[list[str] | None, np.ndarray]:
@@ -61,6 +77,9 @@ def _read_numbers(content: str) -> tuple[list[str] | None, np.ndarray]:
                 if np.array_equal(values[: len(first)], first.astype(float)) and np.abs(values).max() < 2**53:
                     return grid.column_labels, values
     grid = parse_grid(content)
+    if grid.column_labels and grid.row_labels and len(set(grid.row_labels)) < len(grid.rows):  # chains named in words
+        chains = np.unique(grid.row_labels, return_inverse=True)[1]
+        return ["chain", *grid.column_labels], np.column_stack([chains, _numbers(grid)])
     return grid.column_labels, _numbers(grid)
 
 
@@ -82,16 +101,13 @@ def _numbers(grid: Grid) -> np.ndarray:
 
 def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | None, np.ndarray]:
     """The column names and the cells. The draws begin under a header that we know, or else at the first state."""
-    rows = split_rows(content)
-    last_cells = (row.cells[0] and next(filter(None, reversed(row.cells))) for row in rows)
-    first = next(
-        (
-            i
-            for i, cell in enumerate(last_cells)
-            if _state([cell], states) in states or is_number(cell.strip("()").split(",")[0])
-        ),
-        None,
-    )
+    rows = _split_states(content)
+
+    def is_draw(cells: list[str]) -> bool:
+        last = next(filter(None, reversed(cells)))
+        return is_number(cells[0]) or (last != "state" and _state([last], states) in states) or last.startswith("(")
+
+    first = next((i for i, row in enumerate(rows) if row.cells[0] and is_draw(row.cells)), None)
     if first is None:
         raise InputError(f"no row holds a state of the chain; the last one is {brief(', '.join(rows[-1].cells))!r}")
     headers = (i for i in range(first) if any(_KNOWN.fullmatch(cell) for cell in rows[i].cells if cell))
@@ -103,6 +119,15 @@ def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | 
     cells = np.array([row.cells for row in rows[first:]], dtype=object)
     names = rows[first - 1].cells if first and len(rows[first - 1].cells) == width > 1 else None
     return names, cells.T if len(cells) == 1 and names is None else cells
+
+
+def _split_states(content: str) -> list[Row]:
+    """Labels can look like numbers under another separator, so a plain header settles that it is the comma."""
+    if "state" in (names := content.partition("\n")[0].split(",")) and len(names) > 1:
+        with contextlib.suppress(csv.Error):
+            lines = enumerate(csv.reader(io.StringIO(content)), 1)
+            return [Row(line, cells) for line, raw in lines if any(cells := [cell.strip() for cell in raw])]
+    return split_rows(content)
 
 
 def _states(cells: np.ndarray, states: Container[Hashable]) -> np.ndarray:
@@ -130,6 +155,10 @@ def _by_chain(names: list[str] | None, table: np.ndarray) -> np.ndarray:
         return table[None]
     chain = next((j for j, name in enumerate(names) if _CHAIN.fullmatch(name)), None)
     kept = [j for j, name in enumerate(names) if j != chain and not _BOOKKEEPING.fullmatch(name)]
+    kept = [j for j in kept if names[j].lower() == "state"] or kept
+    numbered = {j: match for j in kept if (match := _NUMBERED.fullmatch(names[j]))}
+    if len(numbered) == len(kept) and len({match[1] for match in numbered.values()}) == 1:
+        kept.sort(key=lambda j: int(numbered[j][2]))
     if not kept:
         raise InputError(f"the columns {', '.join(names)} only count the draws; none holds a coordinate")
     if chain is None:

@@ -21,6 +21,9 @@ def table(pattern, repeats):
         (",x,y\n", "{i},{},{}"),
         ('"","V1","V2"\n', '"{i}",{},{}'),
         ("# model = triangle\nlp__,x.1,x.2\n", "-1.5,{},{}"),
+        ("draw,x,y\n,m,cm\n", "{i},{},{}"),
+        ("draw,x,y\ncount,m,cm\n", "{i},{},{}"),
+        ("x[10],x[9]\n", "{1},{0}"),
         ("Iteration;x;y\n", "{i};{};{}"),
     ],
 )
@@ -33,6 +36,8 @@ def test_decimal_commas(saved):
 
 
 def test_chains_are_told_apart(saved):
+    named = table("run{chain},{},{}", 1)
+    assert read_draws(saved("draws.csv", "chain,x,y\n" + named)).tolist() == [ROWS[::2], ROWS[1::2]]
     draws = read_draws(saved("draws.csv", "x,y,.chain\n" + table("{},{},{chain}", 1)))
     assert draws.tolist() == [ROWS[::2], ROWS[1::2]]
 
@@ -51,6 +56,8 @@ def test_special_numbers(saved):
         (",0\n0,sun\n1,rain\n", [["sun", "rain"]]),
         ("1\n2.0\n7\n", [[1, 2, "7"]]),
         ("'=\nsun\n", [["=", "sun"]]),
+        ("chain,state\n-,name\n0,sun\n0,rain\n", [["sun", "rain"]]),
+        ("draw,state,note\n0,sun,ok\n1,rain,ok\n", [["sun", "rain"]]),
         ("1 2 1\n", [[1, 2, 1]]),
         ('chain,state\n0,"(0, 1)"\n0,"(1, 1)"\n', [[(0, 1), (1, 1)]]),
         ("a,b\n0,1\n1,1\n", [[(0, 1), (1, 1)]]),
