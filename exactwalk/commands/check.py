@@ -1,11 +1,12 @@
 """`exactwalk check`: saved draws against the exact law of their target."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from exactwalk.output import EXIT_STATUS, Json, print_facts, print_json
+from exactwalk.output import EXIT_STATUS, Json, Plot, print_facts, print_json, save_pictures
 from exactwalk.targets import Format, Hypergeometric, KindOption, Normalize, TargetFile, read_target
 
 
@@ -21,6 +22,7 @@ def check(
     hypergeometric: Hypergeometric = False,
     format: Format = None,
     normalize: Normalize = False,
+    plot: Plot = None,
     as_json: Json = False,
 ) -> int:
     """Test a sampler's draws against their target. The status is 0 if passed, 1 if failed, 3 if inconclusive."""
@@ -37,4 +39,6 @@ def check(
     else:
         print_facts({"target": reading, "draws": " × ".join(f"{size:,}" for size in points.shape)})
         print(report)
+    if plot and report.samples:  # draws that are no points of the target have no picture
+        save_pictures(plot, [partial(numeric.plots.draws, points, law)])
     return EXIT_STATUS[report.status]

@@ -34,7 +34,7 @@ def find_digits(values: np.ndarray) -> Digits | None:
     for count in range(MOST_DIGITS + 1):
         needed += np.abs(np.round(mantissas, count - 1) - mantissas) > 4e-15
     significant = needed.max(axis=0, initial=0)
-    if not 2 <= significant.max(initial=0) <= MOST_DIGITS:
+    if not ((significant >= 2) & (significant <= MOST_DIGITS)).any():
         return None
     places = np.where(needed, leading - needed + 1, np.inf)
     last_place = places.min(axis=0)
@@ -43,8 +43,20 @@ def find_digits(values: np.ndarray) -> Digits | None:
     # Fixed decimals show where numbers of several magnitudes end at one place.
     fixed = np.where(places == last_place, needed, MOST_DIGITS).min(axis=0) < significant
     fixed &= np.where(needed == significant, places, -np.inf).max(axis=0) == last_place
-    significant = np.where(fixed, np.inf, significant)
+    last_place = np.where(significant > MOST_DIGITS, -np.inf, last_place)
+    significant = np.where(fixed | (significant > MOST_DIGITS), np.inf, significant)
     return Digits(np.where(plain, last_place.min(), last_place), np.where(plain, significant.max(), significant))
+
+
+def were_singles(values: np.ndarray, digits: Digits | None) -> bool:
+    """Whether these doubles were computed in float32, and then widened or written down."""
+    values = values[:: len(values) // _EXAMINED * 10 + 1]
+    with np.errstate(over="ignore"):
+        singles = values.astype(np.float32)
+    near = np.abs(singles - values) <= 1e-13 * np.abs(values) + (digits.errors(values) if digits else 0)
+    if digits and not near.all():  # the shortest text that names each float
+        near = singles.astype(str).astype(float) == values
+    return len(values) > 1 and bool(near.all())
 
 
 def _leading_place(values: np.ndarray) -> np.ndarray:

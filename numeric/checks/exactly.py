@@ -6,14 +6,12 @@ to π from every start if it is also irreducible and aperiodic.
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 import exact
-from exact.branching import BRANCH_LIMIT, Chance, label, labelled, step_chances
+from exact.branching import BRANCH_LIMIT, Chance, labelled, step_chances
 from exact.branching.chance import measured
 from exact.branching.explore import Step
 from exact.display import brief, decimal
@@ -21,6 +19,7 @@ from exact.errors import InputError
 from exact.numbers import integer, rational
 from exact.progress import progress
 from numeric.checks.report import Finding, Report
+from numeric.checks.spaces import read_weights
 
 ROUNDING = 1e-13
 """The relative error allowed in each float threshold and weight: some hundreds of roundings."""
@@ -33,9 +32,9 @@ def check_exactly(
 ) -> Report:
     """Prove or refute that `step(x, rng)` converges from every state to the law proportional to `weights`.
 
-    `weights` is {state: weight}, or a list for the states 0, 1, 2, …. Where floats enter, as thresholds or as
-    weights, each may be off by the relative error `rounding`. If `example` is an array, list or set, the step is
-    handed its states in that form. `limit` bounds the branches from one state.
+    `weights` is {state: weight}, a list for the states 0, 1, 2, …, a chain or lattice points. Where floats enter, as
+    thresholds or as weights, each may be off by the relative error `rounding`. If `example` is an array, list or set,
+    the step is handed its states in that form. `limit` bounds the branches from one state.
 
     >>> def step(x, rng):  # Metropolis on a path, without the ratio of the degrees
     ...     return rng.choice([y for y in (x - 1, x + 1) if 0 <= y <= 2]) if rng.random() < 0.5 else x
@@ -168,11 +167,5 @@ def _rounded(value: Fraction) -> Fraction:
 
 def _read_law(weights: Any) -> dict[Hashable, Chance]:
     """The states of positive weight, not normalised: the sum of many floats is a long fraction."""
-    if not isinstance(weights, Mapping | list | tuple | np.ndarray):
-        raise InputError(f"weights must be a dict of states and their weights, not {brief(weights)}")
-    pairs = weights.items() if isinstance(weights, Mapping) else enumerate(weights)
-    read = {label(x): Chance(*measured(weight, f"the weight of {brief(x)}")) for x, weight in pairs}
-    law = {x: weight for x, weight in read.items() if weight.value}
-    if not law or any(weight.value < 0 for weight in law.values()):
-        raise InputError("the weights must be non-negative, and not all zero")
-    return law
+    read = {x: Chance(*measured(weight, "a weight")) for x, weight in read_weights(weights).items()}
+    return {x: weight for x, weight in read.items() if weight.value}

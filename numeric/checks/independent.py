@@ -37,7 +37,7 @@ def check_draws(draws: Any, target: Any, alpha: Any = 1e-6, *, rounding: Any = N
     except Misfit as misfit:
         return misfit.report("check_draws", alpha)
     report = _judge("check_draws", space, given, alpha)
-    if report.status == "failed" and _looks_correlated(space, given):
+    if report.status == "failed" and looks_correlated(space, given.points[0]):
         advice = "neighbouring draws are alike; if they come from a Markov chain, use check_trace"
         return dataclasses.replace(report, notes=(*report.notes, advice))
     return report
@@ -132,6 +132,7 @@ def verdict(pvalue: float, alpha: float, reach: float, size: int) -> tuple[Statu
     return "passed", f"{size:,} draws agree with the target"
 
 
-def _looks_correlated(space: Space, draws: Draws) -> bool:
-    rows = space.coordinates(draws.points[0, :5000])
+def looks_correlated(space: Space, points: np.ndarray) -> bool:
+    """Whether neighbours in a long row of points are far more alike than independent points would be."""
+    rows = space.coordinates(points[:5000])
     return rows.shape[1] > 100 and bool((np.diff(rows).var(axis=1) < 1.4 * rows.var(axis=1)).any())

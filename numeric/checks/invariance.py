@@ -14,11 +14,11 @@ import numpy as np
 from exact.errors import InputError, LimitError
 from exact.numbers import integer
 from exact.progress import progress
-from numeric.checks.regions import Misfit, Space, row_counts
+from numeric.checks.regions import Draws, Misfit, Space, row_counts
 from numeric.checks.replicates import advance, read_seed
 from numeric.checks.report import Finding, Report, Status, read_alpha
 from numeric.checks.spaces import space_of
-from numeric.checks.tails import BLIND, KEPT, detectable, least_pvalue, two_sided, worst
+from numeric.checks.tails import BLIND, KEPT, at_least, detectable, least_pvalue, worst
 from numeric.walks.sampling import Step
 from numeric.walks.streams import Seed
 
@@ -64,7 +64,7 @@ def check_invariance(
     summary = {
         "passed": f"the kernel kept the target's law in {samples:,} replicates",
         "failed": "the kernel does not keep the target's law",
-        "inconclusive": f"the kernel {'hardly' if busiest else 'never'} moved, so there is nothing to judge",
+        "inconclusive": f"beyond rounding, the kernel {'hardly' if busiest else 'never'} moved: nothing can be judged",
     }
     visible, sense = reach if reach < BLIND else None, "in the share of exits among the busiest region's crossings"
     return Report("check_invariance", status, summary[status], pvalue, alpha, findings, visible, sense, samples, seed)
@@ -85,8 +85,8 @@ def _run(
         for repeat in range(ROUNDS):
             with _exact_starts():
                 starts = np.asarray((draw or space.draw)(size * GROWTH**repeat, rng))
-                before = space.read(starts).flat
-            found, crossings = _compare(space, before, advance(step, space, starts, steps, rng).flat, steps)
+                before = space.read(starts)
+            found, crossings = _compare(space, before, advance(step, space, starts, steps, rng), steps)
             samples, busiest = samples + len(starts), max(busiest, crossings)
             weight = len(stages) * ROUNDS * SUSPECT**repeat
             weighed = [dataclasses.replace(f, pvalue=min(1.0, weight * least_pvalue((f,)))) for f in found]
@@ -99,24 +99,31 @@ def _run(
     return findings, samples, busiest, space
 
 
-def _compare(space: Space, before: np.ndarray, after: np.ndarray, steps: int) -> tuple[tuple[Finding, ...], int]:
-    """The regions whose exits and entries balance worst, and the most crossings of any."""
-    names = [f"[{region.name}]" for region in space.regions]
-    exits, entries = np.zeros((2, len(names)), dtype=np.int64)
-    for (was, _), (now, _) in zip(space.members(before), space.members(after)):
-        exits += row_counts(was > now)
-        entries += row_counts(was < now)
+def _compare(space: Space, starts: Draws, ends: Draws, steps: int) -> tuple[tuple[Finding, ...], int]:
+    """The regions whose exits and entries balance worst, and the most crossings of one that is not a blur.
+
+    An excess of sure exits is judged against all that rounding lets be entries, and the other way round.
+    """
+    names, before, after = [f"[{region.name}]" for region in space.regions], starts.flat, ends.flat
+    counts = np.zeros((4, len(names)), dtype=np.int64)
+    for (was, maybe_was), (now, maybe_now) in zip(space.members(before, starts.blur), space.members(after, ends.blur)):
+        sure = [row_counts(was > maybe_now), row_counts(now > maybe_was)]
+        is_sharp = was is maybe_was and now is maybe_now
+        counts += sure + (sure if is_sharp else [row_counts(maybe_was > now), row_counts(maybe_now > was)])
     if space.law is not None:
         # Half the replicates pick the states that seem to lose mass, and the other half test them.
         losing = np.subtract(*(np.bincount(x[::2], minlength=len(space.law)) for x in (before, after))) > 0
         was, now = losing[before[1::2]], losing[after[1::2]]
         names.append(f"the {losing.sum():,} states that lose mass in the other half of the replicates")
-        exits, entries = np.append(exits, (was > now).sum()), np.append(entries, (was < now).sum())
+        counts = np.column_stack([counts, [(was > now).sum(), (was < now).sum()] * 2])
+    exits, entries, most_exits, most_entries = counts
+    pvalues = 2 * np.minimum(at_least(exits, exits + most_entries, 0.5), at_least(entries, entries + most_exits, 0.5))
     crossings, span = exits + entries, f"{steps:,} step{'s' * (steps != 1)}"
     names = [f"share of exits among {count:,} crossings of {name} in {span}" for name, count in zip(names, crossings)]
     halves = np.full(len(names), 0.5)
     shares = np.divide(exits, crossings, out=halves.copy(), where=crossings > 0)
-    return worst(names, shares, halves, two_sided(exits, exits, crossings, 0.5, 0.5)), int(crossings.max(initial=0))
+    telling = crossings * (crossings / np.maximum(most_exits + most_entries, 1) > 1 - BLIND)
+    return worst(names, shares, halves, pvalues), int(telling.max(initial=0))
 
 
 @contextlib.contextmanager

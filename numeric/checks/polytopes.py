@@ -17,7 +17,7 @@ import numpy as np
 
 from exact.linalg.dense import product
 from exact.polytopes import Polytope
-from numeric.checks.digits import find_digits
+from numeric.checks.digits import find_digits, were_singles
 from numeric.checks.regions import (
     BLOCK,
     OWN_SEED,
@@ -33,6 +33,9 @@ from numeric.walks.polytopes.bodies import Body, centred
 
 ROUNDINGS, DRIFT = 8, 1e-10
 """A coordinate may be off by so many roundings of its float, plus this share of the polytope's width."""
+
+SHORT_DRIFT = 1e-4
+"""That share for floats shorter than doubles on a flat polytope, where nothing pulls a walk back to its equations."""
 
 AXES, OBLIQUE = 64, 6
 """The most chords along coordinate axes, and the number in other directions. Each of those also gives two centres."""
@@ -75,16 +78,19 @@ class PolytopeSpace(Space):
 
     def read(self, draws: Any, rounding: float | None = 0) -> Draws:
         given = read_vectors(draws, len(self.middle))
-        resolution = np.finfo(given.dtype if given.dtype.kind == "f" and given.itemsize < 8 else float).eps
         points = given.astype(float, copy=False)
         flat = Draws(points).flat
         digits = find_digits(flat) if rounding is None else None
+        is_short = given.dtype.kind == "f" and given.itemsize < 8
+        kind: Any = given.dtype if is_short else np.dtype(np.float32 if were_singles(flat, digits) else float)
+        drift = SHORT_DRIFT * self.widths * (kind.itemsize < 8 and len(self.equations) > 0)
         blur, inside = np.zeros(len(self.middle)), np.empty((2, len(flat)), dtype=bool)
         for first in range(0, len(flat), BLOCK):
             block = flat[first : first + BLOCK]
-            errors = ROUNDINGS * float(resolution) * np.maximum(np.abs(block), self.widths) + DRIFT * self.widths
+            errors = ROUNDINGS * float(np.finfo(kind).eps) * np.maximum(np.abs(block), self.widths) + drift
             errors += digits.errors(block) if digits else rounding or _TINY
             blur = np.maximum(blur, errors.max(axis=0))
+            errors += DRIFT * self.widths
             with np.errstate(over="ignore", invalid="ignore"):
                 offsets = (block - self.middle).T
                 inside[:, first : first + BLOCK] = (

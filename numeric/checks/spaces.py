@@ -2,9 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
+
+import numpy as np
 
 import exact
 from exact.branching import label
@@ -26,8 +28,8 @@ def space_of(target: Any, for_crossings: bool = False, draw: Callable[..., Any] 
     """The regions for this target. Those `for_crossings` need no probabilities, and `draw` may supply their pilot."""
     if isinstance(target, exact.Polytope):
         return PolytopeSpace(target)
-    if isinstance(target, Mapping):
-        return ListedSpace(target, _normalised({label(x): rational(w, "a weight") for x, w in target.items()}))
+    if isinstance(target, Mapping | list | tuple | np.ndarray):
+        return ListedSpace(target, _normalised(read_weights(target)))
     from exact.chains import Chain
 
     if isinstance(target, Chain):
@@ -36,6 +38,25 @@ def space_of(target: Any, for_crossings: bool = False, draw: Callable[..., Any] 
         except LimitError:
             return _sampled(target, None, draw)
     return _lattice_space(target, for_crossings, draw)
+
+
+def read_weights(target: Any) -> dict[Hashable, Any]:
+    """The weight of each state of a discrete target, as it was given. A list weighs the states 0, 1, 2, …."""
+    if isinstance(target, exact.Chain):
+        target = target.stationary()
+    elif not isinstance(target, Mapping | list | tuple | np.ndarray):
+        from exact.counting import LatticePoints, WeightedPoints
+
+        if not isinstance(target, LatticePoints | WeightedPoints):
+            raise InputError(f"weights must be a dict, a list, a chain or lattice points, not {brief(target)}")
+        if not (listed := _few(target.points if isinstance(target, WeightedPoints) else target)):
+            raise LimitError(f"the target has over {LISTED:,} points; pass it as a dict of states and weights")
+        target = target.law() if isinstance(target, WeightedPoints) else dict.fromkeys(listed, 1)
+    weights = {label(x): w for x, w in (target.items() if isinstance(target, Mapping) else enumerate(target))}
+    values = [_number(weight, state) for state, weight in weights.items()]
+    if min(values, default=0) < 0 or not any(values):
+        raise InputError("the weights must be non-negative, and not all zero")
+    return weights
 
 
 def _lattice_space(target: Any, for_crossings: bool, draw: Callable[..., Any] | None) -> Space:
@@ -69,7 +90,8 @@ def _sampled(target: Any, vectors: Vectors | None, draw: Callable[..., Any] | No
         return SampledSpace(target, vectors, draw)
     except LimitError as error:
         cause = str(error).partition(";")[0]
-        raise LimitError(f"the target can be neither listed nor drawn exactly ({cause}); check a smaller one") from None
+        advice = "check_invariance with your own `draw`" + ("" if vectors else ", or check_trace on consecutive states")
+        raise LimitError(f"the target can be neither listed nor drawn exactly ({cause}); use {advice}") from None
 
 
 def _few(points: Iterable[Any]) -> list[Any] | None:
@@ -80,8 +102,14 @@ def _few(points: Iterable[Any]) -> list[Any] | None:
     return listed if len(listed) <= LISTED else None
 
 
-def _normalised(weights: dict[Any, Fraction]) -> dict[Any, Fraction]:
-    numerators, _ = common_denominator(weights.values())
-    if min(numerators, default=0) < 0 or not (total := sum(numerators)):
-        raise InputError("the weights must be non-negative, and not all zero")
+def _normalised(weights: dict[Hashable, Any]) -> dict[Hashable, Fraction]:
+    numerators, _ = common_denominator(_number(weight, state) for state, weight in weights.items())
+    total = sum(numerators)
     return {state: Fraction(weight, total) for state, weight in zip(weights, numerators)}
+
+
+def _number(weight: Any, state: Hashable) -> Fraction:
+    """A float at its binary value, since the simplest fractions of many floats have a huge common denominator."""
+    if isinstance(weight, float | np.floating) and math.isfinite(weight):
+        return Fraction(float(weight))
+    return rational(weight, f"the weight of {brief(state)}")

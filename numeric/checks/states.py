@@ -170,6 +170,8 @@ def cut_regions(names: list[str], table: np.ndarray, chances: np.ndarray) -> lis
 
 def read_labels(draws: Any, states: Container[Any], example: Hashable) -> np.ndarray:
     """Labels as an array (chains, draws), of objects or integers. A tuple may be given as a row of numbers."""
+    if isinstance(draws, np.ndarray) and draws.ndim > 1 and draws.shape[-1] == 1 and not _depth(example):
+        draws = draws[..., 0]  # a column
     if type(example) is int and isinstance(draws, np.ndarray) and draws.dtype.kind in "iu" and draws.ndim in (1, 2):
         return np.atleast_2d(draws)
     nested = label(draws if isinstance(draws, list | tuple) else np.asarray(draws))

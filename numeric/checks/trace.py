@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from exact.progress import progress
-from numeric.checks.independent import read_rounding, verdict
+from numeric.checks.independent import looks_correlated, read_rounding, verdict
 from numeric.checks.regions import BLOCK, Draws, Misfit, Space
 from numeric.checks.report import Report, read_alpha
 from numeric.checks.spaces import space_of
@@ -59,6 +59,8 @@ def _judge(space: Space, draws: Draws, alpha: float) -> Report:
 
     if length < BATCH_LENGTH or not chains:
         return inconclusive(f"the trace is too short to judge: each chain has only {total:,} draws")
+    if chains > total and looks_correlated(space, draws.points[:, -1]):
+        return inconclusive(f"the {chains:,} chains are not independent; if the first axis is time, swap the first two")
     batches = [chain[end - length : end] for chain in draws.points for end in range(total, 0, -length)[:per_chain]]
     size = length * len(batches)
     known = probabilities(space, size, alpha)

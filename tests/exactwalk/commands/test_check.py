@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -30,6 +32,21 @@ def test_misfits_fail_and_bad_input_is_refused(drawn, run, saved):
     assert run("check", TRIANGLE, drawn(50_000), "--rounding", "0").status == 1
     assert run("check", TRIANGLE, drawn(10), "--alpha", "2").status == 2
     assert run("check", TRIANGLE, "missing.csv").status == 2
+
+
+@pytest.mark.parametrize("labels", [("=a", "-b,c"), ("1 2 3 4", "4 3 2 1"), ("a;1;2;3", "0,5")])
+def test_labels_read_back(labels, run, saved, tmp_path):
+    chain = saved("chain.json", json.dumps({x: dict.fromkeys(labels, "1/2") for x in labels}))
+    assert run("sample", chain, "-o", tmp_path / "draws.csv").status == 0
+    assert run("check", chain, tmp_path / "draws.csv").status == 0
+
+
+def test_a_picture_keeps_the_verdict(drawn, run, saved, tmp_path):
+    picture = tmp_path / "draws.png"
+    assert run("check", TRIANGLE, saved("wide.csv", "0,0,0\n0,0,0\n"), "--plot", picture).status == 1
+    assert not picture.exists()
+    assert run("check", TRIANGLE, drawn(2000, (1, 1, 3)), "--plot", picture).status == 1
+    assert picture.read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("name", ["draws.csv", "draws.npy"])

@@ -116,6 +116,47 @@ def test_rounding_is_no_fault(write, rng):
     assert "breaks an equation" in check_draws(write(rng.dirichlet([1, 1, 1], 400) * 1.05), simplex).summary
 
 
+@pytest.mark.parametrize("pattern", ["%.18e", "%.9g", "%.8f", None])
+def test_singles_are_known_when_written_down(pattern, rng):
+    simplex = exact.Polytope(-np.eye(4, dtype=int), [0] * 4, ([[1] * 4], [1]))
+    draws = rng.standard_exponential((2000, 4), dtype=np.float32)
+    draws /= draws.sum(axis=1, keepdims=True)
+    check_draws((np.char.mod(pattern, draws) if pattern else draws.astype(str)).astype(float), simplex).assert_passed()
+    assert "equation" in check_draws(rng.dirichlet([1] * 4, 2000) + 1e-7, simplex).summary
+
+
+def test_each_column_has_its_own_rounding(rng):
+    assert check_draws(np.column_stack([rng.random(9000).round(2), rng.random(9000)]), box([1, 1]))
+
+
+def test_a_kernel_in_singles_far_from_the_origin():
+    def step(states, k, rng):
+        return np.float32(rng.random(states.shape) + np.array([1e4, 0]))
+
+    square = exact.Polytope.from_points([(10**4 + x, y) for x in (0, 1) for y in (0, 1)])
+    check_invariance(step, square, rng=0, stages=[(100_000, 1)]).assert_passed()
+
+
+def test_a_needle(rng):
+    corners = [(0, 0), (10**6, 10**6), (10**6, 10**6 + F(1, 1000))]
+    needle, corners = exact.Polytope.from_points(corners), np.array(corners, float)
+    assert check_draws(rng.dirichlet([1, 1, 1], 20_000) @ corners, needle)
+    assert not check_draws(rng.dirichlet([1, 1, 1.2], 20_000) @ corners, needle)
+
+
+def test_time_on_the_first_axis_is_no_fault(rng):
+    walkers = np.abs((rng.random((100, 2)) + rng.normal(0, 0.03, (2000, 100, 2)).cumsum(axis=0)) % 2 - 1)
+    report = check_trace(walkers, box([1, 1]))
+    assert (report.status, "swap" in report.summary) == ("inconclusive", True)
+
+
+def test_a_column_of_states_and_a_list_of_weights(rng):
+    for shape in (4000, 1), (4, 1000, 1):
+        assert check_trace(rng.integers(3, size=shape), [1, 1, 1])
+    weights = np.exp(rng.normal(size=2000))
+    assert check_draws(rng.choice(2000, 4000, p=weights / weights.sum()), weights)
+
+
 def test_rounding_can_be_stated(rng):
     draws = in_triangle(4000, rng).round(2)
     assert "outside" in check_draws(draws, TRIANGLE, rounding=0).summary
@@ -181,7 +222,7 @@ def test_lines_longer_than_floats_can_count(rng):
 
 def test_a_target_out_of_reach_is_refused():
     walk = exact.LazyChain(lambda x: {(x + 1) % 10**30: 1}, start=0, size=10**30)
-    with pytest.raises(exact.LimitError, match="neither listed nor drawn"):
+    with pytest.raises(exact.LimitError, match=r"neither listed nor drawn.*check_trace"):
         check_draws([0, 1], walk)
     for target in walk, exact.tables([50] * 10, [50] * 10):
         with pytest.raises(exact.LimitError, match="pass your own as `draw`"):

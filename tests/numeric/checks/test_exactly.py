@@ -123,3 +123,15 @@ def test_retrying_is_not_rejecting():
 def test_bad_weights(weights):
     with pytest.raises(exact.InputError, match="weight"):
         check_exactly(lambda x, rng: x, weights)
+
+
+def test_lattice_points_and_chains_as_targets():
+    tables = exact.tables([2, 2], [2, 2])
+
+    def step(x, rng):
+        y = x + rng.choice([-1, 1]) * np.array([1, -1, -1, 1])
+        return y if y.min() >= 0 else x
+
+    assert check_exactly(step, tables, example=np.zeros(4, int))
+    assert not check_exactly(step, tables.weighted("hypergeometric"), example=np.zeros(4, int))
+    assert check_exactly(lambda _, rng: rng.integers(2), exact.MarkovChain([[0, 1], [1, 0]]))
