@@ -1,15 +1,19 @@
 """Walks that exchange two things at a time, and keep the uniform law: on spanning trees and on linear extensions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+from flint import fmpz_mat
 
 from exact.chains.building import STATE_LIMIT
 from exact.errors import InputError
 from exact.models.arguments import read_graph, read_option, read_poset
-from exact.models.model import STAY, Model, Proposal, exchange, local_chain
+from exact.models.model import STAY, Model, Proposal, exchange, local_chain, partial_counts
 
 Incidence = list[list[tuple[int, int]]]
+
+_COUNTED_NODES = 500
 
 
 def spanning_trees(G: Any, *, limit: int = STATE_LIMIT) -> Model:
@@ -41,10 +45,15 @@ def spanning_trees(G: Any, *, limit: int = STATE_LIMIT) -> Model:
     def is_tree(x: Sequence[Any]) -> bool:
         return set(x) <= {0, 1} and sum(x) + 1 == len(incident) == len(_search(incident, x, 0))
 
-    def at_least() -> int:
-        """Each node may hang from any that was found before it."""
+    def at_least() -> Iterator[int]:
+        """Each node may hang from any that was found before it. Kirchhoff's determinant then gives the very number."""
         rank = {v: i for i, v in enumerate(first)}
-        return math.prod(sum(rank[u] < rank[v] for u in neighbours[v]) for v in first if v)
+        yield math.prod(sum(rank[u] < rank[v] for u in neighbours[v]) for v in first if v)
+        if (n := len(neighbours)) <= _COUNTED_NODES:
+            laplacian = [
+                [len(near) * (u == v) - near.count(u) for u in range(1, n)] for v, near in enumerate(neighbours)
+            ]
+            yield int(fmpz_mat(laplacian[1:]).det())
 
     chosen = set(first.values())
     start = tuple(int(e in chosen) for e in range(len(edges)))
@@ -74,12 +83,20 @@ def linear_extensions(poset: Any, swaps: str = "adjacent", *, limit: int = STATE
         place = {a: i for i, a in enumerate(x)}
         return place.keys() == above.keys() and all(place[a] < place[b] for a, b in order.edges)
 
+    def placing_one(placed: frozenset[Any], _: int) -> list[frozenset[Any]]:
+        return [placed | {a} for a in order if a not in placed and below[a] <= placed]
+
+    def at_least() -> Iterator[int]:
+        yield math.prod(math.factorial(len(level)) for level in levels)
+        if n <= _COUNTED_NODES:
+            yield from partial_counts(frozenset(), range(n), placing_one)
+
     return local_chain(
         propose,
         n - 1 if adjacent else n * (n - 1),
         tuple(a for level in levels for a in level),
         contains=is_extension,
-        at_least=lambda: math.prod(math.factorial(len(level)) for level in levels),
+        at_least=at_least,
         limit=limit,
     )
 

@@ -1,7 +1,7 @@
 """The walk on the points of a grid that lie in a polytope."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from operator import add, mul
 from typing import Any
@@ -15,6 +15,7 @@ from exact.numbers import integer_vector, primitive
 from exact.polytopes import Polytope
 
 _SWEEPS = 100
+_COUNTING_STEPS = 1000  # for each state that may be listed
 
 
 def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = STATE_LIMIT) -> Model:
@@ -54,13 +55,17 @@ def grid_walk(P: Polytope, spacing: Any = 1, start: Any = None, *, limit: int = 
                 return STAY
         return [(slice(None), list(map(add, x, steps[k])))], None
 
+    def at_least() -> Iterator[int]:
+        yield _points_in_a_box([b - sum(map(mul, a, first)) for a, b in rows], rises)
+        yield points.count(_COUNTING_STEPS * max(limit, STATE_LIMIT))
+
     return local_chain(
         propose,
         len(steps),
         first,
         contains=lambda x: all(isinstance(c, Integral) for c in x) and x in points,
         listing=lambda: points,
-        at_least=lambda: _points_in_a_box([b - sum(map(mul, a, first)) for a, b in rows], rises),
+        at_least=at_least,
         limit=limit,
     )
 

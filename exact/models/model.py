@@ -22,6 +22,7 @@ Proposal = tuple[Sequence[Edit], Hashable]
 STAY: Proposal = ((), None)
 _BLOCK = 4096
 _CELLS_A_STATE = 32
+_MEMORIES = 500
 _REMEDY = "sample it, or build it with a larger `limit`"
 
 
@@ -29,7 +30,7 @@ class Model(LazyChain):
     """A chain on all the states that `listing()` gives, whether or not `start` leads to them.
 
     `path(state, gaps, rng)` gives the state after each of so many further steps. Where counting the states is hard,
-    `at_least()` bounds their number from below, so that a huge model is still refused at once.
+    `at_least()` gives lower bounds on their number, quick ones first, so that a huge model is still refused at once.
     """
 
     path: Path
@@ -43,7 +44,7 @@ class Model(LazyChain):
         listing: Callable[[], Iterable[State]],
         contains: Callable[[Any], bool],
         size: int | None = None,
-        at_least: Callable[[], int] = lambda: 1,
+        at_least: Callable[[], Iterable[int]] = tuple,
         limit: int = STATE_LIMIT,
     ) -> None:
         super().__init__(
@@ -95,7 +96,8 @@ class Model(LazyChain):
         refuse_past(self.limit, self._size or 0, "the chain has {} states", _REMEDY)
         width = len(self.start) if isinstance(self.start, tuple) else 1
         room = min(self.limit, _CELLS_A_STATE * max(self.limit, STATE_LIMIT) // max(width, 1))
-        refuse_past(room, self._size or self._at_least(), "the chain has at least {} states", _REMEDY)
+        for bound in [self._size] if self._size else self._at_least():
+            refuse_past(room, bound, "the chain has at least {} states", _REMEDY)
         states: list[Any] = list(itertools.islice(self._listing(), room + 1))
         refuse_past(room, len(states), "the chain has at least {} states", _REMEDY)
         return sorted(states) if self._size is None and _is_numeric(self.start) else states
@@ -167,6 +169,21 @@ def local_chain(
         return isinstance(x, tuple) and len(x) == len(start) and contains(x)
 
     return Model(step, start, path=path, listing=listing or reachable, contains=is_state, limit=limit, **sizes)
+
+
+def partial_counts(first: Any, stages: Sequence[Any], extend: Callable[[Any, Any], Iterable[Any]]) -> Iterator[int]:
+    """After each stage, a lower bound on the ways to have built a state so far.
+
+    `extend(memory, stage)` gives what later stages need to know after each choice. Ways with the same memory are
+    counted together, and only the commonest memories are kept.
+    """
+    ways, width = Counter([first]), max(1, min(_MEMORIES, _MEMORIES * 100 // len(stages)))
+    for stage in stages:
+        before, ways = ways.most_common(width), Counter()
+        for memory, count in before:
+            for later in extend(memory, stage):
+                ways[later] += count
+        yield ways.total()
 
 
 def stepwise(move: Callable[[Any, float], Any]) -> Path:

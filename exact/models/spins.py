@@ -16,7 +16,7 @@ from exact.chains.building import STATE_LIMIT
 from exact.display import brief
 from exact.errors import InputError, refuse_past
 from exact.models.arguments import read_graph, read_option, read_positive
-from exact.models.model import STAY, Model, Proposal, listed_if_symbolic, local_chain
+from exact.models.model import STAY, Model, Proposal, listed_if_symbolic, local_chain, partial_counts
 from exact.numbers import integer, integer_vector
 
 DYNAMICS = ("glauber", "metropolis")
@@ -64,13 +64,17 @@ def independent_sets(G: Any, fugacity: Any = 1, dynamics: str = "glauber", *, li
                 return STAY
         return ((v, 1 - x[v]),), x[v]
 
+    def blocked(nodes: frozenset[int], v: int) -> list[frozenset[int]]:
+        """The later nodes that must stay empty, once v is decided."""
+        return [nodes - {v}] if v in nodes else [nodes, nodes.union(u for u in neighbours[v] if u > v)]
+
     model = local_chain(
         propose,
         len(neighbours),
         (0,) * len(neighbours),
         chance=lambda occupied: _acceptance(1 / weight if occupied else weight, dynamics),
         contains=lambda x: set(x) <= {0, 1} and not any(x[u] and x[v] for u, v in edges),
-        at_least=lambda: 2 ** len(_scattered(neighbours)),
+        at_least=lambda: partial_counts(frozenset(), range(len(neighbours)), blocked),
         limit=limit,
     )
     return listed_if_symbolic(model, weight)
@@ -104,16 +108,23 @@ def colourings(G: Any, q: int, dynamics: str = "glauber", start: Any = None, *, 
     def is_proper(x: Sequence[Any]) -> bool:
         return all(isinstance(c, Integral) and 0 <= int(c) < q for c in set(x)) and all(x[u] != x[v] for u, v in edges)
 
+    def banned(pairs: frozenset[tuple[int, int]], v: int) -> list[frozenset[tuple[int, int]]]:
+        """The (later node, colour) that are ruled out, once v is coloured."""
+        rest = pairs.difference((v, c) for c in range(q))
+        return [rest.union((u, c) for u in neighbours[v] if u > v) for c in range(q) if (v, c) not in pairs]
+
+    def at_least() -> Iterator[int]:
+        yield math.perm(q, len(set(first)))
+        yield math.prod(q - len({first[u] for u in neighbours[v]}) for v in _scattered(neighbours))
+        yield list(partial_counts(frozenset(), range(n), banned))[-1]  # not every partial colouring can be finished
+
     return local_chain(
         glauber if dynamics == "glauber" else metropolis,
         n if dynamics == "glauber" else n * q,
         first,
         contains=is_proper,
         listing=lambda: _proper_colourings(neighbours, q, limit),
-        at_least=lambda: max(
-            math.perm(q, len(set(first))),
-            math.prod(q - len({first[u] for u in neighbours[v]}) for v in _scattered(neighbours)),
-        ),
+        at_least=at_least,
         limit=limit,
     )
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -68,7 +69,7 @@ def simulate(
     burn_in = None if burn_in is None else integer(burn_in, "burn_in", 0)
     thin = None if thin is None else integer(thin, "thin", 1)
     walk = walk_on(target, method, **options)
-    _refuse_memory(walk, chains, draws, memory_limit)
+    _refuse_memory(chains * (draws + 2) * _point_bytes(walk, target), memory_limit)
     states = walk.initial(chains, rng) if start is None else walk.encode(walk.starts(start, chains), rng)
     if len(states) != chains:
         raise InputError(f"start has {len(states)} points for {chains} chains; give one point, or one for each chain")
@@ -122,10 +123,18 @@ def walk_on(target: Any, method: str = "auto", **options: Any) -> Walk:
         return find(target, method, **options)
 
 
-def _refuse_memory(walk: Walk, chains: int, draws: int, limit: int | None) -> None:
+def _point_bytes(walk: Walk, target: Any) -> int:
+    """An array holds a pointer to each object. Only a listed chain's draws share theirs, so others are measured."""
+    size = math.prod(walk.shape) * np.dtype(walk.dtype).itemsize
+    if np.dtype(walk.dtype).hasobject and not isinstance(target, exact.MarkovChain):
+        rng = generator(0)
+        size += sum(map(sys.getsizeof, drive(walk, walk.initial(1, rng), 1, 0, 1, rng)[0].flat))
+    return size
+
+
+def _refuse_memory(size: int, limit: int | None) -> None:
     if limit is None:
         machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 2**34
         limit = machine * 3 // 4
-    size = chains * (draws + 2) * math.prod(walk.shape) * np.dtype(walk.dtype).itemsize
     remedy = "ask for fewer draws, or pass a larger `memory_limit`"
     refuse_past(integer(limit, "memory_limit", 0), size, "the draws need {} bytes of memory", remedy)

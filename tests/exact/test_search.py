@@ -146,9 +146,7 @@ def test_the_recurrence_eigenvalue_bound_needs_slow_growth():
 
     def lemma(case):
         bound = 1 - sympy.Rational(2, case.n) * (1 - sympy.cos(sympy.pi / (s(case) + 1)))
-        G = case.terms
-        walk = exact.MarkovChain.from_kernel(lambda x: {(x + g) % G[-1]: Fraction(1, case.n) for g in G}, 0)
-        return walk.slem() <= bound
+        return exact.recurrence_walk(*case).slem() <= bound
 
     cases = models.recurrences(max_modulus=20)
     printed = verify(lemma, cases)

@@ -10,15 +10,20 @@ import numpy as np
 from exact.errors import LimitError
 from numeric.walks.arguments import build
 from numeric.walks.lattices.connection import refuse_disconnected
+from numeric.walks.lattices.hypergeometric import LARGEST_TOTAL
 from numeric.walks.lattices.independent import LISTED, exact_draws, has_random_tables, uniform_tables
 from numeric.walks.lattices.moves import MoveWalk, markov_moves, read_moves
 from numeric.walks.lattices.sets import PointSet
+from numeric.walks.lattices.weights import WeighedWalk
 from numeric.walks.laws import Independent
 from numeric.walks.pilots import Pilot
 from numeric.walks.walk import Walk
 
 QUICK_COUNT = 3 * 10**7
 """The work, in about nanoseconds, that "auto" spends to learn whether the points are few."""
+
+SLOW_COUNT = 10**10
+"""The work that it spends on counting when no walk will do."""
 
 
 def lattice_walk(target: Any, method: str = "auto", **options: Any) -> Walk:
@@ -33,33 +38,39 @@ def lattice_walk(target: Any, method: str = "auto", **options: Any) -> Walk:
     return build(methods, method, "lattice points", PointSet(target), **options)
 
 
-def _auto(target: PointSet, moves: Any = None) -> Walk:
+def _auto(target: PointSet, moves: Any = None, check_moves: bool = True) -> Walk:
     """The first method that is within its limits. Each has exactly the target's law, and can reach every point."""
+    method = "jump" if _weighed_in_python(target) else "heat-bath"
     if moves is not None:
-        return _by_moves("heat-bath", target, moves)
+        return _by_moves(method, target, moves, check_moves)
     if target.hypergeometric and has_random_tables(target):
         return exact_draws(target)
     if walk := uniform_tables(target, 300 * len(target.point)):
         return walk
-    choices: list[Callable[[], Walk]] = [lambda: _listed(target)]
+    with contextlib.suppress(LimitError):
+        return _few(target)
     if target.table is None and not target.weighted:
-        choices.append(lambda: _round(target, max_trials=200))
-    choices.append(lambda: _mixing(_move_walk("heat-bath", target, markov_moves(target, limit=5000))))
-    choices.append(lambda: exact_draws(target))
-    if not target.weighted:
-        choices.append(lambda: _round(target))
-    for choice in choices:
         with contextlib.suppress(LimitError):
-            return choice()
-    raise LimitError(
-        "no method is within its default limits on this target; "
-        "name one and lift its limit, or pass `moves`, `thin` and `burn_in`"
-    )
+            return _round(target, max_trials=200)
+    try:
+        walk = _move_walk(method, target, markov_moves(target, limit=5000), check_moves, by_margins=True)
+        if check_moves:
+            walk.schedule()
+        return walk
+    except LimitError as error:
+        obstacle = error
+    with contextlib.suppress(LimitError):
+        target.points.count(SLOW_COUNT)
+        return exact_draws(target)
+    if not target.weighted:
+        with contextlib.suppress(LimitError):
+            return _round(target)
+    raise LimitError(f"no method is within its default limits on this target; with the method 'heat-bath', {obstacle}")
 
 
-def _listed(target: PointSet) -> Walk:
+def _few(target: PointSet) -> Walk:
     """Exact draws, if the points are quick to count and to list. Weights in Python cost too much to walk by."""
-    slow = target.weighted and not target.hypergeometric
+    slow = _weighed_in_python(target)
     if not slow and (len(target.point) > 25 if target.table is not None else target.chart.dimension > 10):
         raise LimitError("a set of this dimension is sooner walked than counted")
     most = 10**6 if slow else 10**4 if target.weighted else LISTED // 10 // max(1, len(target.point))
@@ -68,9 +79,8 @@ def _listed(target: PointSet) -> Walk:
     return exact_draws(target)
 
 
-def _mixing(walk: Walk) -> Walk:
-    walk.schedule()
-    return walk
+def _weighed_in_python(target: PointSet) -> bool:
+    return bool(target.weighted) and not (target.hypergeometric and sum(target.point) <= LARGEST_TOTAL)
 
 
 def _round(target: PointSet, **options: Any) -> Walk:
@@ -81,14 +91,16 @@ def _round(target: PointSet, **options: Any) -> Walk:
 
 def _by_moves(method: str, target: PointSet, moves: Any = None, check_moves: bool = True) -> Walk:
     if moves is None:
-        return _move_walk(method, target, markov_moves(target))
+        return _move_walk(method, target, markov_moves(target), check_moves)
     moves = read_moves(target, moves)
     if check_moves and target.chart.dimension:
         refuse_disconnected(target, moves, lambda: Pilot(_auto(PointSet(target.points))).run(16, 20)[0])
-    return _move_walk(method, target, moves)
+    return _move_walk(method, target, moves, check_moves)
 
 
-def _move_walk(method: str, target: PointSet, moves: np.ndarray | None) -> Walk:
+def _move_walk(
+    method: str, target: PointSet, moves: np.ndarray | None, check_moves: bool, by_margins: bool = False
+) -> Walk:
     """The walk, or a constant if the target is one point: no move leaves it, and the moves connect the target."""
     if moves is None:
         assert target.table is not None
@@ -100,4 +112,6 @@ def _move_walk(method: str, target: PointSet, moves: np.ndarray | None) -> Walk:
         alone = alone and (not len(moves) or target.points.count() == 1)
     if alone:
         return Independent.constant(np.array(target.point, target.dtype), target.checked)
-    return MoveWalk(target, method, moves)
+    if _weighed_in_python(target):
+        return WeighedWalk(target, method, moves, check_moves)
+    return MoveWalk(target, method, moves, by_margins)

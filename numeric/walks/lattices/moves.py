@@ -1,7 +1,5 @@
 """The simple and heat-bath walks (Definitions 3.3.1 and 3.4.2 of Stanley (2019)), on any set of lattice points."""
 
-import itertools
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -13,12 +11,9 @@ from exact.linalg.dense import height, product
 from exact.moves import markov_basis
 from exact.numbers import integer_array
 from numeric.walks.lattices import steps
-from numeric.walks.lattices.hypergeometric import LARGEST_TOTAL
 from numeric.walks.lattices.independent import has_random_tables, hypergeometric_tables
 from numeric.walks.lattices.sets import PointSet, coordinates, exact_rows
-from numeric.walks.laws import FiniteLaw
 from numeric.walks.pilots import BURN_IN, Pilot
-from numeric.walks.streams import borrowed_generator, word
 from numeric.walks.walk import Tally, Walk
 
 PILOT_WORK = 1e7
@@ -56,19 +51,21 @@ def markov_moves(target: PointSet, limit: int | None = None) -> np.ndarray | Non
 
 
 class MoveWalk(Walk):
-    """A fiber's states are its points. For other sets they are the chart's coordinates, followed by the slacks."""
+    """A fiber's states are its points. For other sets they are the chart's coordinates, followed by the slacks.
 
-    def __init__(self, target: PointSet, method: str, moves: np.ndarray | None) -> None:
+    With `by_margins`, a table's rows and columns are picked by their sums: only moves among the large ones can shift
+    its large cells.
+    """
+
+    def __init__(self, target: PointSet, method: str, moves: np.ndarray | None, by_margins: bool = False) -> None:
         self.target, self.method, self.dtype, self.shape = target, method, target.dtype, target.shape
-        self.moves = self._table_moves() if moves is None else self._sparse(moves)
+        self.moves = self._table_moves(by_margins) if moves is None else self._sparse(moves)
         self._width = self.moves.free or len(target.point)
-        self._compiled = not target.weighted or (target.hypergeometric and sum(target.point) <= LARGEST_TOTAL)
-        self.threaded = self._compiled
         size = len(self.moves.amounts) / (len(self.moves.starts) - 1)
-        self.cost = (10 + 2 * size) * (1 if not target.weighted else 8 if self._compiled else 2000)
+        self.cost = (10 + 2 * size) * (8 if target.weighted else 1)
 
     def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
-        if has_random_tables(self.target) and self._compiled:
+        if has_random_tables(self.target):
             return hypergeometric_tables(self.target).draw(chains, rng)
         return np.repeat(self.encode([self.target.point], rng), chains, axis=0)
 
@@ -82,12 +79,8 @@ class MoveWalk(Walk):
     def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> Tally | None:
         direct = self.target.fiber is not None and out.dtype == np.int64
         records = out if direct else np.empty((*out.shape[:2], self._width), np.int64)
-        options = self.moves, np.empty(32, np.int64)[12:16], self.method == "heat-bath"
         try:
-            if self._compiled:
-                moved = steps.along_moves(states, streams, thin, records, *options, self.target.hypergeometric)
-            else:
-                moved = self._by_weights(states, streams, thin, records, *options)
+            moved = self._run(states, streams, thin, records, np.empty(32, np.int64)[12:16])
         except OverflowError:
             raise LimitError(_TOO_LARGE) from None
         if not direct:
@@ -110,9 +103,18 @@ class MoveWalk(Walk):
     def _points(self, records: np.ndarray) -> np.ndarray:
         return records if self.target.fiber is not None else self.target.chart.points(records)
 
-    def _table_moves(self) -> steps.Moves:
+    def _run(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray, corners: np.ndarray) -> int:
+        heat_bath, weighted = self.method == "heat-bath", self.target.hypergeometric
+        return steps.along_moves(states, streams, thin, out, self.moves, corners, heat_bath, weighted)
+
+    def _table_moves(self, by_margins: bool) -> steps.Moves:
         assert self.target.table is not None
-        return steps.Moves(np.array([0, 4]), np.arange(4), np.array([1, -1, -1, 1]), 0, *self.target.table.shape)
+        rows, columns = (
+            np.repeat(np.arange(len(sums)), [-(-len(sums) * x // sum(sums)) for x in sums] if by_margins else 1)
+            for sums in (self.target.table.row_sums, self.target.table.column_sums)
+        )
+        rows *= self.target.table.shape[1]
+        return steps.Moves(np.array([0, 4]), np.arange(4), np.array([1, -1, -1, 1]), 0, rows, columns)
 
     def _sparse(self, moves: np.ndarray) -> steps.Moves:
         free = 0
@@ -122,39 +124,6 @@ class MoveWalk(Walk):
             moves, free = np.hstack([y, -product(y, chart.system[0].T)]), chart.dimension
         move, places = np.nonzero(moves := _narrow(moves))
         return steps.Moves(np.searchsorted(move, np.arange(len(moves) + 1)), places.copy(), moves[move, places], free)
-
-    def _by_weights(
-        self,
-        states: np.ndarray,
-        streams: np.ndarray,
-        thin: int,
-        out: np.ndarray,
-        moves: steps.Moves,
-        corners: np.ndarray,
-        heat_bath: bool,
-    ) -> int:
-        """`steps.along_moves` for a weight that is a Python function. Among zero weights it walks as if uniform."""
-        assert self.target.weighted
-        moved, rng = 0, borrowed_generator(streams)
-        for (state, stream, records), draw in itertools.product(zip(states, streams, out), range(out.shape[1])):
-            for _ in range(thin):
-                places, amounts = steps.pick(moves, stream, corners)
-                low, high = steps.ray(state, places, amounts, moves.free)
-                if heat_bath and high - low > 10**6:
-                    raise LimitError(f"a heat-bath step would weigh {high - low:,} points; use the method 'simple'")
-                times = np.arange(low, high + 1) if heat_bath else np.array([0, word(stream) >> 63 | 1])
-                if low == high or not low <= times[-1] <= high:
-                    continue
-                line = np.tile(state, (len(times), 1))
-                line[:, places] += np.outer(times, amounts)
-                weights = [self.target.weighted.weight(x) for x in self._points(line[:, : self._width])]
-                weights = weights if any(weights) else [Fraction(1)] * len(weights)
-                if not heat_bath:
-                    weights[0] -= min(weights)  # Metropolis's rule
-                choice = FiniteLaw(weights).draw(1, rng)[0]
-                state[:], moved = line[choice], moved + int(choice > 0)
-            records[draw] = state[: self._width]
-        return moved
 
 
 def _narrow(array: np.ndarray) -> np.ndarray:

@@ -17,28 +17,33 @@ _INNER = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
 
 class Moves(NamedTuple):
-    """Move k is entries starts[k]:starts[k + 1]. If `rows` is not 0, they are instead all 2×2 moves of such a table."""
+    """Move k is entries starts[k]:starts[k + 1]. If there are `rows`, the moves are instead a table's 2×2 moves.
+
+    `rows` then has the place of each row's first cell, and `columns` the columns. Those listed often are picked often.
+    """
 
     starts: np.ndarray
     places: np.ndarray
     amounts: np.ndarray
     free: int = 0
-    rows: int = 0
-    columns: int = 0
+    rows: np.ndarray = np.empty(0, np.int64)
+    columns: np.ndarray = np.empty(0, np.int64)
 
 
 @helper(**_INNER)
-def _two_of(stream: np.ndarray, count: int) -> tuple[int, int]:
-    first, second = below(stream, count), below(stream, count - 1)
-    return first, second + (second >= first)
+def _two_of(stream: np.ndarray, choices: np.ndarray) -> tuple[int, int]:
+    while True:
+        i, j = below(stream, len(choices)), below(stream, len(choices) - 1)
+        first, second = choices[i], choices[j + (j >= i)]
+        if first != second:
+            return first, second
 
 
 @helper(**_INNER)
 def pick(moves: Moves, stream: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places and amounts of a uniformly chosen move. `corners` is room for four places."""
-    if moves.rows:
+    """The places and amounts of a random move. `corners` is room for four places."""
+    if len(moves.rows):
         (top, bottom), (left, right) = _two_of(stream, moves.rows), _two_of(stream, moves.columns)
-        top, bottom = top * moves.columns, bottom * moves.columns
         corners[0], corners[1], corners[2], corners[3] = top + left, top + right, bottom + left, bottom + right
         return corners, moves.amounts
     k = below(stream, len(moves.starts) - 1)

@@ -8,9 +8,10 @@ import numpy as np
 
 from exact.display import brief
 from exact.errors import InputError
+from exact.models.polytopes import CrossPolytope, simplex
 from exact.numbers import rational
 from exact.polytopes import Polytope
-from numeric.walks.arguments import build
+from numeric.walks.arguments import build, float_points, refuse_outside
 from numeric.walks.filters import Filtered
 from numeric.walks.laws import Independent
 from numeric.walks.pilots import Pilot
@@ -33,10 +34,25 @@ def polytope_walk(polytope: Polytope, method: str = "auto", **options: Any) -> W
         "billiard": _billiard,
         "exact": functools.partial(exact_draws, polytope),
     }
+    if isinstance(polytope, CrossPolytope) and method in ("auto", "exact") and not options:
+        return _cross_draws(polytope)
     body = centred(polytope)
     if not body.dimension and method in methods:
         return Independent.constant(body.centre, body.checked)
     return build(methods, method, "a polytope", body, **options)
+
+
+def _cross_draws(polytope: CrossPolytope) -> Walk:
+    """Its facets are too many to walk by, and it needs none to draw a point or to test one."""
+    d = polytope.ambient_dimension
+    centred(simplex(1, polytope.radius))  # refuses a radius that floats cannot hold
+
+    def checked(points: Any) -> np.ndarray:
+        points = float_points(points, d)
+        refuse_outside(points, polytope.holds(points), "the polytope")
+        return points
+
+    return Independent(polytope.draw, np.float64, (d,), 30 * d, checked)
 
 
 def _auto(body: Body) -> Walk:

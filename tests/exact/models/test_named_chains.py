@@ -60,6 +60,11 @@ HUGE = {
     "spanning trees": lambda: models.spanning_trees(GRID),
     "extensions": lambda: models.linear_extensions(nx.grid_2d_graph(12, 12).edges),
     "grid": lambda: models.grid_walk(models.simplex(12), "1/200"),
+    "coarse grid": lambda: models.grid_walk(models.simplex(30), "1/8"),
+    "tight colourings": lambda: models.colourings(nx.cycle_graph(30), 3),
+    "dense independent sets": lambda: models.independent_sets(nx.random_regular_graph(10, 80, seed=0)),
+    "few spanning trees": lambda: models.spanning_trees(nx.grid_2d_graph(5, 5)),
+    "narrow extensions": lambda: models.linear_extensions(nx.grid_2d_graph(2, 18).edges),
 }
 
 
@@ -233,9 +238,13 @@ def test_named_polytopes():
     assert models.birkhoff_polytope(3).ehrhart()(2) == 21
 
 
-def test_a_cross_polytope_draws_its_own_points():
-    P, rng = models.cross_polytope(3, "3/2"), np.random.default_rng(0)
-    assert numeric.check_draws(P.draw(4000, rng), exact.Polytope(P.A, P.b)).passed
+def test_a_cross_polytope_is_sampled_without_its_facets():
+    norms = abs(numeric.sample(models.cross_polytope(50, 2), 1000, start=[0] * 50, rng=0)).sum(axis=2)
+    assert norms.max() <= 2 and np.mean((norms / 2) ** 50) == pytest.approx(0.5, abs=0.02)
+    with pytest.raises(InputError, match="outside the polytope"):
+        numeric.sample(models.cross_polytope(50), 1, start=[0.1] * 50)
+    P = models.cross_polytope(3, "3/2")
+    assert numeric.check_draws(numeric.sample(P, 4000, 1, rng=0)[0], exact.Polytope(P.A, P.b)).passed
     assert (1, "-1/2", 0) in P and (1, "-1/2", "1/9") not in P
     assert P.holds(np.array([[1, -0.5, 0], [1, -0.5, 0.1]])).tolist() == [True, False]
 

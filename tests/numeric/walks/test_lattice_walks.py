@@ -84,6 +84,44 @@ def test_a_weight_written_in_python(method):
     assert_law(numeric.sample(target, 150, method=method, burn_in=50, thin=12, rng=0), law)
 
 
+def test_jumps_keep_a_weight_and_find_its_peak():
+    line = Polytope([[1], [-1]], [9, 0]).lattice_points().weighted(lambda x: x[0] % 3)
+    law = {x: p for x, p in line.law().items() if p}
+    assert_law(numeric.sample(line, 150, moves=[[1]], burn_in=0, thin=20, rng=0), law)
+    peaked = exact.models.cube(1, 10**7).lattice_points().weighted(lambda x: Fraction(1, 1 + (x[0] - 77_777) ** 6))
+    run = simulate(peaked, 50, burn_in=2000, thin=20, rng=0)
+    assert run.method == "jump" and abs(run.draws - 77_777).max() < 10
+
+
+def test_zero_weights_never_cut_a_walk_off_in_silence():
+    def corners(side):
+        return (
+            exact.models.cube(2, side)
+            .lattice_points()
+            .weighted(lambda x: int(4 * max(x) < side or 4 * min(x) > 3 * side))
+        )
+
+    for method in "simple", "heat-bath":
+        with pytest.raises(exact.InputError, match="weight 0 cut the target into 2 parts"):
+            numeric.sample(corners(11), 10, method=method)
+    with pytest.raises(exact.LimitError, match="weight 0 may cut the walk off"):
+        numeric.sample(corners(10**4), 10)
+    assert numeric.sample(corners(10**4), 5, start=[0, 0], burn_in=9, thin=9, check_moves=False).max() < 2500
+    with pytest.raises(exact.InputError, match="its weight is 0"):
+        numeric.sample(corners(11), 1, method="simple", start=[5, 5], check_moves=False)
+    gapped = exact.models.cube(1, 4).lattice_points().weighted(lambda x: abs(x[0] - 2))
+    assert set(numeric.sample(gapped, 20, 1, "heat-bath", thin=1, burn_in=0, rng=0).flat) == {0, 1, 3, 4}
+    with pytest.raises(exact.InputError, match="into 2 parts"):
+        numeric.sample(gapped, 10, method="simple")
+
+
+def test_a_table_with_a_few_heavy_margins_mixes():
+    sums = [10**6] * 2 + [50] * 12
+    run = simulate(exact.tables(sums, sums), 250, rng=0)
+    assert run.method == "heat-bath" and run.thin < 10_000
+    assert stats.kstest(run.draws[..., 0].ravel() / 10**6, "uniform").pvalue > 1e-4
+
+
 @pytest.mark.parametrize("method", ["exact", "heat-bath"])
 @pytest.mark.parametrize(("marked", "others", "taken"), [(7, 30, 12), (300, 5000, 900), (9000, 30_000, 20_000)])
 def test_hypergeometric_cells(method, marked, others, taken):

@@ -81,6 +81,8 @@ def test_a_request_too_large_for_memory_is_refused():
         numeric.sample(TABLES, 1, chains=10**13)
     with pytest.raises(exact.LimitError, match="limit of 1,000"):
         numeric.sample(TRIANGLE, 100, memory_limit=1000)
+    with pytest.raises(exact.LimitError, match="memory_limit"):
+        numeric.sample(exact.models.hypercube_walk(1000), 100, memory_limit=10**6)
 
 
 @pytest.mark.parametrize(
