@@ -13,13 +13,15 @@ CORRELATION = 0.25
 BURN_IN = 50
 """The default burn-in, in thinned draws."""
 
+_DRAWS = 1024
+
 
 class Pilot:
-    """Four chains of a walk, each run of which carries on from the last."""
+    """A few chains of a walk, each run of which carries on from the last."""
 
-    def __init__(self, walk: Walk) -> None:
+    def __init__(self, walk: Walk, chains: int = 4) -> None:
         self.walk, self._rng = walk, np.random.default_rng(0)
-        self._states = walk.initial(4, self._rng)
+        self._states = walk.initial(chains, self._rng)
         self.tally: Tally = (0, 0)
 
     def run(self, draws: int, thin: int) -> np.ndarray:
@@ -27,16 +29,18 @@ class Pilot:
         points, self.tally = drive(self.walk, self._states, draws, 8 * thin, thin, self._rng)
         return points
 
-    def decorrelation(self, features: Callable[[np.ndarray], np.ndarray], most: float, draws: int = 256) -> int | None:
+    def decorrelation(self, features: Callable[[np.ndarray], np.ndarray], most: float) -> int | None:
         """The steps, up to `most`, after which neither a feature nor its distance from its mean is much correlated."""
-        thin = 1
+        thin, draws = 1, _DRAWS // len(self._states)
         while thin <= most:
             values = _standardised(features(self.run(draws, thin)))
             values = np.concatenate([values, _standardised(abs(values))], axis=2)
-            noise = math.sqrt(math.log(values.shape[2] + 1) / (4 * draws))  # half of what the largest gains by chance
+            noise = math.sqrt(math.log(values.shape[2] + 1) / _DRAWS)  # half of what the largest gains by chance
             worst = [_largest_correlation(values, lag) - noise for lag in (1, 2, 3)]
             if values.size and min(worst) <= CORRELATION:
                 return thin * next(lag for lag, value in enumerate(worst, 1) if value <= CORRELATION)
+            if 32 * thin > most and worst[2] + noise > CORRELATION ** (3 * thin / most):
+                break  # at this rate of forgetting, the dearest runs would be in vain
             thin *= 2 if worst[2] < 0.6 else 4
         return None
 

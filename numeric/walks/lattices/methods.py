@@ -65,7 +65,7 @@ def _auto(target: PointSet, moves: Any = None, check_moves: bool = True) -> Walk
     if not target.weighted:
         with contextlib.suppress(LimitError):
             return _round(target)
-    raise LimitError(f"no method is within its default limits on this target; with the method 'heat-bath', {obstacle}")
+    raise LimitError(f"no method is within its default limits on this target; for a walk by moves, {obstacle}")
 
 
 def _few(target: PointSet) -> Walk:

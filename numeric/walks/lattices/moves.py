@@ -14,10 +14,14 @@ from numeric.walks.lattices import steps
 from numeric.walks.lattices.independent import has_random_tables, hypergeometric_tables
 from numeric.walks.lattices.sets import PointSet, coordinates, exact_rows
 from numeric.walks.pilots import BURN_IN, Pilot
+from numeric.walks.streams import new_streams
 from numeric.walks.walk import Tally, Walk
 
 PILOT_WORK = 1e7
 """The most nanoseconds between a pilot's draws, of which it makes a thousand."""
+
+STARTS = 16
+"""How many places the chains of a weighted walk start from."""
 
 _TOO_LARGE = "the points are too large for a walk by moves, which keeps them in 61 bits; use the method 'exact'"
 
@@ -43,11 +47,18 @@ def markov_moves(target: PointSet, limit: int | None = None) -> np.ndarray | Non
     if target.table is not None:
         return None
     if target.fiber is not None:
-        return markov_basis(target.fiber.matrix, limit=limit)
+        return _markov_basis(target.fiber.matrix, limit)
     # With a slack for each row, and shifted into the positive orthant, the points are a fiber.
     A, _ = target.chart.system
-    moves = markov_basis(np.hstack([A, np.eye(len(A), dtype=np.int64)]), limit=limit)[:, : A.shape[1]]
+    moves = _markov_basis(np.hstack([A, np.eye(len(A), dtype=np.int64)]), limit)[:, : A.shape[1]]
     return target.chart.points(moves) - target.chart.origin
+
+
+def _markov_basis(matrix: np.ndarray, limit: int | None) -> np.ndarray:
+    try:
+        return markov_basis(matrix, limit=limit)
+    except LimitError as error:
+        raise LimitError(f"{error} to `exact.markov_basis`, and give its result or your own as `moves`") from None
 
 
 class MoveWalk(Walk):
@@ -67,14 +78,10 @@ class MoveWalk(Walk):
     def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
         if has_random_tables(self.target):
             return hypergeometric_tables(self.target).draw(chains, rng)
-        return np.repeat(self.encode([self.target.point], rng), chains, axis=0)
+        return self._starts[np.arange(chains) % len(self._starts)]
 
     def encode(self, points: Any, rng: np.random.Generator) -> np.ndarray:
-        states = self.target.checked(points)
-        if self.target.fiber is None:
-            y = coordinates(states, self.target.chart.origin, self.target.chart.basis)[0]
-            states = np.hstack([y, self.target.slacks(y)])
-        return _narrow(states)
+        return self._states(points)
 
     def advance(self, states: np.ndarray, streams: np.ndarray, thin: int, out: np.ndarray) -> Tally | None:
         direct = self.target.fiber is not None and out.dtype == np.int64
@@ -98,7 +105,26 @@ class MoveWalk(Walk):
     @cached_property
     def thin(self) -> int | None:
         """The steps between nearly independent draws, or None if they are too many."""
-        return Pilot(self).decorrelation(_summaries, PILOT_WORK / self.cost)
+        return Pilot(self, STARTS if self.target.weighted else 4).decorrelation(_summaries, PILOT_WORK / self.cost)
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        """A weight may hold a chain on a local peak. From scattered starts, the pilot then sees chains keep apart."""
+        return self._scattered(STARTS) if self.target.weighted else self._states([self.target.point])
+
+    def _scattered(self, count: int) -> np.ndarray:
+        """So many states from the uniform walk, always the same."""
+        states = np.repeat(self._states([self.target.point]), count, axis=0)
+        streams, unused = new_streams(count, np.random.default_rng(0)), np.empty((count, 1, 0), np.int64)
+        steps.along_moves(states, streams, 20 * states.shape[1], unused, self.moves, np.empty(4, np.int64), True, False)
+        return states
+
+    def _states(self, points: Any) -> np.ndarray:
+        states = self.target.checked(points)
+        if self.target.fiber is None:
+            y = coordinates(states, self.target.chart.origin, self.target.chart.basis)[0]
+            states = np.hstack([y, self.target.slacks(y)])
+        return _narrow(states)
 
     def _points(self, records: np.ndarray) -> np.ndarray:
         return records if self.target.fiber is not None else self.target.chart.points(records)

@@ -12,10 +12,10 @@ from numeric.walks.arguments import refuse_outside
 from numeric.walks.lattices import steps
 from numeric.walks.lattices.connection import refuse_cut_by_zeros
 from numeric.walks.lattices.independent import exact_draws
-from numeric.walks.lattices.moves import MoveWalk
+from numeric.walks.lattices.moves import STARTS, MoveWalk
 from numeric.walks.lattices.sets import PointSet
 from numeric.walks.laws import FiniteLaw
-from numeric.walks.streams import borrowed_generator, new_streams
+from numeric.walks.streams import borrowed_generator
 
 _CANDIDATES = 256
 
@@ -34,18 +34,14 @@ class WeighedWalk(MoveWalk):
         self.cost, self._given_moves, self._zeros_are_safe = 20_000.0, moves, not check_moves
 
     def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
-        """Points of positive weight, scattered by the uniform walk so that chains which keep apart will show it."""
-        states = np.repeat(super().encode([self.target.point], rng), chains + _CANDIDATES, axis=0)
-        nothing = np.empty((len(states), 1, 0), np.int64)
-        streams, corners = new_streams(len(states), rng), np.empty(4, np.int64)
-        steps.along_moves(states, streams, 20 * states.shape[1], nothing, self.moves, corners, True, False)
-        states = states[np.flatnonzero(self._weights(states))]
+        states = self._scattered(_CANDIDATES)
+        states = states[np.flatnonzero(self._weights(states))][:STARTS]
         if not len(states):
             return self.encode(exact_draws(self.target).draw(chains, rng), rng)
         return states[np.arange(chains) % len(states)]
 
     def encode(self, points: Any, rng: np.random.Generator) -> np.ndarray:
-        states = super().encode(points, rng)
+        states = self._states(points)
         positive = np.array(self._weights(states), bool)
         refuse_outside(self._points(states[:, : self._width]), positive, "the target: its weight is 0")
         return states

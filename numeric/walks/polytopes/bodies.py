@@ -154,6 +154,8 @@ def _newton(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
         step = -current.sum(axis=0)
         if magnification > 1e9 or step @ step < 1e-24 * magnification**2:
             break
+        if slack.max() > 1e100:  # the far side may have been lost to underflow
+            return shift * units, axes * units, False
         rates = current @ step
         length = _line_search(rates)
         shift, slack = shift + length * step @ axes, slack * (1 - length * rates)

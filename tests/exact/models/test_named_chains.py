@@ -106,7 +106,7 @@ def test_a_huge_model_is_sampled_and_refuses_exact_questions_unlisted(name):
 def test_the_limit_is_sharp(name):
     size = SMALL[name]().size
     chain = SMALL[name]()
-    assert chain._at_least() <= size
+    assert all(bound <= size for bound in chain._at_least())
     chain.limit = size - 1
     with pytest.raises(LimitError):
         chain.stationary()

@@ -115,6 +115,14 @@ def test_zero_weights_never_cut_a_walk_off_in_silence():
         numeric.sample(gapped, 10, method="simple")
 
 
+def test_a_walk_held_on_a_local_peak_is_not_taken_to_have_mixed(monkeypatch):
+    """The first two coordinates mix at once, and the others never leave their start."""
+    monkeypatch.setattr("numeric.walks.lattices.moves.PILOT_WORK", 1e5)
+    fiber = exact.Fiber([[1, 1, 0, 0, 0, 0], [0, 0, 2152, 4329, 2905, 457]], [3000, 461_716])
+    with pytest.raises(exact.LimitError, match="steps for each nearly independent draw"):
+        numeric.sample(fiber.weighted("hypergeometric"), 10, method="heat-bath")
+
+
 def test_a_table_with_a_few_heavy_margins_mixes():
     sums = [10**6] * 2 + [50] * 12
     run = simulate(exact.tables(sums, sums), 250, rng=0)
