@@ -112,7 +112,7 @@ class Region:
                 is_lost = number >= 8 and number.bit_count() == 1 and done < 100 * number
                 if is_lost and self._can_unrank(min(number * BLOCK_STEPS, limit)):
                     break
-                if number >= 8 and _PATIENCE * idle > limit and self._scanner.steps > limit:
+                if number >= 8 and idle * (_PATIENCE if self._scanner.steps > limit else 1) > limit:
                     break  # counting takes over, or refuses
             else:
                 return

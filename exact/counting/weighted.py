@@ -42,7 +42,7 @@ class WeightedPoints:
         """The weight of a point, before the weights are scaled to sum to 1."""
         point = tuple(point.tolist() if isinstance(point, np.ndarray) else point)
         value = self._function(point)
-        weight = value if isinstance(value, Fraction) else rational(value, f"the weight of {brief(point)}")
+        weight = Fraction(value) if type(value) in (int, Fraction) else rational(value, f"the weight of {brief(point)}")
         if weight < 0:
             raise InputError(f"the weight of {brief(point)} is negative: {brief(weight)}")
         return weight
