@@ -1,7 +1,7 @@
 """Finite Markov chains.
 
-`Chain` holds the questions, in users' labels. It answers them on a `Table` of numbered states and integer weights,
-through one module for each piece of mathematics.
+`Chain` holds the questions, in users' labels, and its `base` the states and their graph. It answers them on a `Table`
+of numbered states and integer weights, through one module for each piece of mathematics.
 """
 
 from exact.chains.chain import Chain

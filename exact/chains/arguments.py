@@ -1,14 +1,30 @@
-"""Probabilities and laws as users pass them to a chain."""
+"""Probabilities, laws and limits as users pass them to a chain."""
 
-from collections.abc import Mapping
+import functools
+import math
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from exact.chains.building import is_hashable, unrounded
 from exact.chains.table import State, shown
 from exact.display import brief
 from exact.errors import InputError, refuse_past
 from exact.numbers import common_denominator, integer, rational
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def reads_limit(function: Function) -> Function:
+    """Let a keyword `limit` be any form of a whole number, `math.inf` for none, or None for the default."""
+
+    @functools.wraps(function)
+    def reading(*args: Any, limit: Any = None, **options: Any) -> Any:
+        if limit is not None:
+            options["limit"] = 2**55 if limit == math.inf else integer(limit, "limit", least=0)
+        return function(*args, **options)
+
+    return cast(Function, reading)
 
 
 def read_probability(value: Any, name: str) -> Fraction:

@@ -1,10 +1,9 @@
 """The questions that every kind of chain answers."""
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -21,29 +20,25 @@ from exact.chains import (
     stationary,
     transforms,
 )
-from exact.chains.arguments import read_digits, read_probability, read_start
+from exact.chains.arguments import read_digits, read_probability
+from exact.chains.base import ChainBase, Law, Weights
 from exact.chains.bounds import Bounds
-from exact.chains.building import STATE_LIMIT, Entries
+from exact.chains.building import STATE_LIMIT
 from exact.chains.by_state import ByState
 from exact.chains.coupling import Coupling
-from exact.chains.powers import Start
 from exact.chains.spectrum import SPECTRUM_LIMIT
-from exact.chains.table import State, Table, shown
+from exact.chains.table import State, shown
 from exact.display import brief
-from exact.errors import InputError, NotUniqueError, refuse_past
+from exact.errors import InputError, refuse_past
 from exact.linalg.sparse import MEMORY_LIMIT
 from exact.numbers import fraction, integer, rational
 
 if TYPE_CHECKING:
-    import networkx
-
     from exact.chains.markov import MarkovChain
-
-Law = dict[State, Fraction]
-Weights = Mapping[State, Any] | Sequence[Any] | Callable[[Any], Any]
+    from exact.chains.symbolic import SymbolicTable
 
 
-class Chain(ABC):
+class Chain(ChainBase):
     """A finite Markov chain. States are labels, and a law is a dict over all states.
 
     A subclass gives `step`, membership and the `table` that lists the whole chain, and overrides what it can answer
@@ -51,100 +46,6 @@ class Chain(ABC):
     """
 
     _class_laws: list[list[Any]] | None = None
-
-    @property
-    @abstractmethod
-    def table(self) -> Table:
-        """The chain listed in full. A chain too large for that raises `LimitError`."""
-
-    @abstractmethod
-    def step(self, state: State) -> Law:
-        """The law of the next state, without its zeros."""
-
-    @abstractmethod
-    def __contains__(self, state: Any) -> bool: ...
-
-    @property
-    def states(self) -> Sequence[State]:
-        return list(self.table.states)
-
-    @property
-    def size(self) -> int:
-        """The number of states."""
-        return self.table.size
-
-    def probability(self, x: State, y: State) -> Fraction:
-        """The probability of a step from x to y."""
-        law = self.step(x)
-        if y not in self:
-            raise InputError(f"{shown(y)} is not a state of the chain")
-        return law.get(y, Fraction(0))
-
-    def canonical_transition(self, x: State, y: State) -> tuple[State, State]:
-        """The image of x → y under a symmetry of the chain. `check_trace` pools the states that are sent to one."""
-        return x, y
-
-    def explicit(self) -> "MarkovChain":
-        """The same chain with its matrix listed."""
-        from exact.chains.markov import MarkovChain
-
-        return MarkovChain(self.table)
-
-    def matrix(self) -> list[list[Fraction]]:
-        """The transition matrix, in the order of `states`."""
-        zero, size = Fraction(0), self.table.size
-        return [[row.get(j, zero) for j in range(size)] for row in map(self.table.step, range(size))]
-
-    def graph(self) -> "networkx.DiGraph":
-        """The possible steps, with their probabilities as `weight`."""
-        import networkx
-
-        graph = networkx.DiGraph()
-        graph.add_nodes_from(self.table.states)
-        graph.add_weighted_edges_from((x, y, p) for x in self.table.states for y, p in self.step(x).items())
-        return graph
-
-    # Structure
-
-    def communicating_classes(self) -> list[list[State]]:
-        """The sets of states that can reach each other, in the order of their first states."""
-        return list(map(self._labels, self.table.structure.classes))
-
-    def recurrent_classes(self) -> list[list[State]]:
-        """The classes that the chain cannot leave."""
-        return list(map(self._labels, self.table.structure.closed_classes))
-
-    def transient_states(self) -> list[State]:
-        return self._labels(np.flatnonzero(~self.table.structure.is_recurrent))
-
-    def is_irreducible(self) -> bool:
-        return len(self.table.structure.classes) == 1
-
-    def period(self, state: State | None = None) -> int:
-        """The gcd of the times at which the chain can return to `state`, by default one in the only closed class."""
-        structure = self.table.structure
-        i = self._only_class("period", "name a `state`")[0] if state is None else self.table.position(state)
-        if period := int(structure.periods[structure.class_of[i]]):
-            return period
-        raise InputError(f"the chain never returns to {shown(state)}, so it has no period")
-
-    def is_aperiodic(self) -> bool:
-        """Whether every closed class has period 1."""
-        structure = self.table.structure
-        return bool((structure.periods[structure.class_of[structure.is_recurrent]] == 1).all())
-
-    def diameter(self, *, limit: int = MEMORY_LIMIT) -> int | float:
-        """The most steps that it takes to get from one state to another, or `math.inf`."""
-        if not self.is_irreducible():
-            return math.inf
-        starts, structure = self.table.representatives, self.table.structure
-        work = 30 * len(starts) * len(structure.sources)
-        refuse_past(powers.WORK_PER_BYTE * limit, work, "the diameter takes about {} operations")
-        return max(int(structure.steps_from(np.array([i])).max()) for i in starts)
-
-    def is_reversible(self) -> bool:
-        """Whether π(x) P(x, y) = π(y) P(y, x) throughout, for every stationary law π."""
-        return stationary.is_reversible(self.table)
 
     # Stationary laws
 
@@ -193,6 +94,7 @@ class Chain(ABC):
 
     def cover_time(self, start: State, *, limit: int = cover.COVER_LIMIT) -> Fraction | float:
         """The expected steps until every state has been visited. `limit` bounds the sets of states solved for."""
+        refuse_past(cover.MOST_STATES, self.size, "the cover time is wanted for {} states", "estimate it by sampling")
         return cover.cover_time(self.table, self.table.position(start, "the start"), limit)
 
     def drift(self, f: Weights) -> dict[State, Any]:
@@ -236,15 +138,14 @@ class Chain(ABC):
         """The largest |P^t(start, y)/π(y) - 1|."""
         return self._distance(t, start, "largest", limit)
 
-    def bounds(self, eps: Any = "1/4") -> Bounds:
+    def bounds(self, eps: Any = "1/4", *, limit: int = MEMORY_LIMIT) -> Bounds:
         """The relaxation, conductance, diameter, spectral and Cheeger bounds, beside the true mixing time."""
         self.table.require_numbers()
-        eps = read_probability(eps, "eps")
-        return inequalities.table_of(self, eps, inequalities.Inequalities(self, eps).rows())
+        return inequalities.Inequalities(self, read_probability(eps, "eps"), limit).table()
 
     def conductance(self, *, limit: int = cuts.CUT_LIMIT) -> cuts.Cut:
         """The least Q(A, Aᶜ)/π(A) over sets with π(A) ≤ 1/2, and such a set. `limit` bounds the sets examined."""
-        cuts.check_size(len(self._only_class("stationary law", "the conductance needs one")))
+        cuts.check_size(self._closed_class_size("the conductance needs one"))
         return cuts.conductance(self.table, self._numeric_law(MEMORY_LIMIT), limit)
 
     def coupling(self, step: Callable[[Any, Any], Any] | None = None, *, limit: int = STATE_LIMIT) -> Coupling:
@@ -259,15 +160,13 @@ class Chain(ABC):
 
         x = sympy.Symbol("x") if x is None else x
         if self.table.is_symbolic:
-            return sympy.Poly(sympy.Matrix(self.matrix()).charpoly(x))
+            return cast("SymbolicTable", self.table).characteristic_polynomial(x, limit)
         return sympy.Poly([*map(fraction, spectrum.characteristic_polynomial(self.table, limit).coeffs()[::-1])], x)
 
     def eigenvalues(self, *, limit: int = SPECTRUM_LIMIT) -> dict[Any, int]:
         """Each eigenvalue as an algebraic number, with its multiplicity."""
         if self.table.is_symbolic:
-            from exact.chains.symbolic import symbolic_eigenvalues
-
-            return symbolic_eigenvalues(self.matrix())
+            return cast("SymbolicTable", self.table).eigenvalues(limit)
         return spectrum.eigenvalues(self.table, limit)
 
     def slem(self, *, limit: int = SPECTRUM_LIMIT) -> Any:
@@ -324,53 +223,10 @@ class Chain(ABC):
             raise InputError(f"weights must be non-negative and not all zero, but the least is {brief(min(values))}")
         return self._related(transforms.metropolis(self.table, values))
 
-    # Between labels and numbers
+    # What several questions share
 
-    def _labels(self, numbers: Iterable[int]) -> list[State]:
-        return [self.table.states[i] for i in numbers]
-
-    def _by_state(self, values: Iterable[Any]) -> dict[State, Any]:
-        return ByState(zip(self.table.states, values))
-
-    def _mask(self, targets: Any) -> np.ndarray:
-        mask = np.zeros(self.table.size, bool)
-        if targets in self or isinstance(targets, str) or not isinstance(targets, Iterable):
-            targets = [targets]
-        mask[[self.table.position(state, "the target") for state in targets]] = True
-        return mask
-
-    def _start(self, start: Any) -> Start:
-        return {self.table.position(state, "the start"): p for state, p in read_start(start).items()}
-
-    def _values(self, function: Weights, name: str) -> dict[State, Any]:
-        states = self.table.states
-        function = function.to_dict() if hasattr(function, "to_dict") else function  # a pandas series, by its labels
-        if callable(function):
-            values = list(map(function, states))
-        elif isinstance(function, Mapping):
-            for state in function:
-                self.table.position(state, f"in {name}, the key")
-            if missing := [state for state in states if state not in function]:
-                raise InputError(f"{name} has no value for the state {shown(missing[0])}")
-            values = [function[state] for state in states]
-        elif (
-            isinstance(function, Set)
-            or not isinstance(function, Iterable)
-            or len(values := list(function)) != len(states)
-        ):
-            raise InputError(f"{name} must give one value for each of the {len(states):,} states, in order")
-        return self._by_state(values)
-
-    def _related(self, rows: transforms.Rows) -> "MarkovChain":
-        from exact.chains.markov import MarkovChain
-
-        return MarkovChain(Entries(rows, self.table.states))
-
-    def _only_class(self, what: str, remedy: str) -> np.ndarray:
-        classes = self.table.structure.closed_classes
-        if len(classes) > 1:
-            raise NotUniqueError(f"the chain has {len(classes):,} closed classes, each with its own {what}; {remedy}")
-        return classes[0]
+    def _closed_class_size(self, remedy: str) -> int:
+        return len(self._only_class("stationary law", remedy))
 
     def _laws(self, limit: int) -> list[list[Any]]:
         if self._class_laws is None:

@@ -29,7 +29,6 @@ def cover_time(table: Table, start: int, limit: int) -> Fraction | float:
     """The expected steps until every state has been visited."""
     table.require_numbers()
     n = table.size
-    refuse_past(MOST_STATES, n, "the cover time is wanted for {} states", "estimate it by sampling")
     if not _surely_covers(table, start):
         return math.inf
     successors = [sum(1 << j for j in table.weights.row(i)) for i in range(n)]

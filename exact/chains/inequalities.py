@@ -43,19 +43,21 @@ def bound(name: str, side: Literal["lower", "upper"], formula: Callable[[], arb 
     return Bound(name, side, max(0, math.ceil(value if isinstance(value, Fraction) else ends(value)[side == "upper"])))
 
 
-def table_of(chain: "Chain", eps: Fraction, rows: list[Bound]) -> Bounds:
-    """The rows beside the true mixing time, if that can be had."""
-    time = None
-    with contextlib.suppress(LimitError, NotUniqueError):
-        time = chain.mixing_time(eps)
-    return Bounds(time, eps, tuple(rows))
-
-
 class Inequalities:
-    """The bounds that hold for any chain, with what they share worked out once."""
+    """The bounds that hold for any chain, with what they share worked out once.
 
-    def __init__(self, chain: "Chain", eps: Fraction) -> None:
-        self.chain, self.eps = chain, eps
+    A kind of chain with bounds of its own overrides `rows`, and `relaxation_time` if it has a better way to that.
+    """
+
+    def __init__(self, chain: "Chain", eps: Fraction, limit: int) -> None:
+        self.chain, self.eps, self.limit = chain, eps, limit
+
+    def table(self) -> Bounds:
+        """The rows beside the true mixing time, if that can be had within `limit`."""
+        time = None
+        with contextlib.suppress(LimitError, NotUniqueError):
+            time = self.chain.mixing_time(self.eps, limit=self.limit)
+        return Bounds(time, self.eps, tuple(self.rows()))
 
     def rows(self) -> list[Bound]:
         return [
@@ -68,19 +70,19 @@ class Inequalities:
 
     def relaxation(self) -> arb:
         """t ≥ (t_rel - 1) ln(1/2ε)."""
-        self._require_ergodic(lower=True)
-        return (self._relaxation_time - 1) * ball(1 / (2 * self.eps)).log()
+        self.require_ergodic(lower=True)
+        return (self.relaxation_time - 1) * ball(1 / (2 * self.eps)).log()
 
     def conductance(self) -> Fraction:
         """t ≥ (1/2 - ε)/Φ, since at most Φ of the bottleneck's mass leaves it in a step."""
-        self._require_ergodic(lower=True)
+        self.require_ergodic(lower=True)
         return (Fraction(1, 2) - self.eps) / self._conductance
 
     def diameter(self) -> Fraction:
         """t ≥ L/2, since until then the laws from two states L apart, by steps either way, are disjoint."""
         from scipy.sparse.csgraph import shortest_path
 
-        self._require_ergodic(lower=True)
+        self.require_ergodic(lower=True)
         table = self.chain.table
         refuse_past(_DIAMETER_STATES, table.size, "the diameter is wanted for {} states", "it is left out")
         steps = shortest_path(table.structure.graph, directed=False, indices=table.representatives)
@@ -89,7 +91,7 @@ class Inequalities:
     def spectral(self) -> arb:
         """t ≤ t_rel ln(1/(ε π_min))."""
         self._require_reversible()
-        return self._relaxation_time * self._log_term()
+        return self.relaxation_time * self._log_term()
 
     def cheeger(self) -> arb:
         """t ≤ (2/Φ²) ln(1/(ε π_min)), since the gap of a lazy reversible chain is at least Φ²/2."""
@@ -98,8 +100,15 @@ class Inequalities:
         require(lazy, "the chain is not lazy: some state is held with probability under 1/2")
         return 2 / ball(self._conductance) ** 2 * self._log_term()
 
+    def require_ergodic(self, lower: bool = False) -> None:
+        """The hypotheses of every bound, and with `lower` also ε < 1/2."""
+        require(self.chain.is_irreducible(), "the chain is reducible")
+        require(self.chain.is_aperiodic(), "the chain is periodic")
+        require(self.eps > 0, "ε is 0")
+        require(not lower or 2 * self.eps < 1, "ε is not under 1/2")
+
     @functools.cached_property
-    def _relaxation_time(self) -> arb:
+    def relaxation_time(self) -> arb:
         return ball(*self.chain.relaxation_time_bounds(6))
 
     @property
@@ -116,14 +125,8 @@ class Inequalities:
             return "there are too many cuts to search for the conductance"
 
     def _log_term(self) -> arb:
-        return -ball(self.eps * min(self.chain.stationary().values())).log()
-
-    def _require_ergodic(self, lower: bool = False) -> None:
-        require(self.chain.is_irreducible(), "the chain is reducible")
-        require(self.chain.is_aperiodic(), "the chain is periodic")
-        require(self.eps > 0, "ε is 0")
-        require(not lower or 2 * self.eps < 1, "ε is not under 1/2")
+        return -ball(self.eps * min(self.chain.stationary(limit=self.limit).values())).log()
 
     def _require_reversible(self) -> None:
-        self._require_ergodic()
+        self.require_ergodic()
         require(self.chain.is_reversible(), "the chain is not reversible")

@@ -7,8 +7,9 @@ from typing import Any
 
 from exact.chains import building
 from exact.chains.arguments import read_law, read_probability
+from exact.chains.base import Law
 from exact.chains.building import STATE_LIMIT
-from exact.chains.chain import Chain, Law
+from exact.chains.chain import Chain
 from exact.chains.table import State, Table, shown
 from exact.display import brief
 from exact.errors import InputError, refuse_past
@@ -67,8 +68,7 @@ class LazyChain(Chain):
         return LazyChain(step, self.start, draw=draw, contains=self._contains, size=size, limit=self.limit)
 
     def _held_step(self, hold: Fraction, x: State) -> Law:
-        law = {y: (1 - hold) * p for y, p in self.step(x).items()}
-        return law | {x: hold + law.get(x, 0)}
+        return held(self.step(x), x, hold)
 
     def __contains__(self, state: Any) -> bool:
         """Without `contains`, any hashable value counts until the chain has been listed."""
@@ -80,6 +80,13 @@ class LazyChain(Chain):
 
     def __repr__(self) -> str:
         return f"<LazyChain: {brief(self._size) if self._size else 'unlisted'} states, from {shown(self.start)}>"
+
+
+def held(law: Mapping[Any, Fraction], x: State, hold: Fraction) -> dict[Any, Fraction]:
+    """The mixture that is x with probability `hold` and otherwise follows `law`, without its zeros."""
+    mixture = {y: (1 - hold) * p for y, p in law.items()}
+    mixture[x] = hold + mixture.get(x, 0)
+    return {y: p for y, p in mixture.items() if p}
 
 
 def _held_draw(hold: Fraction, draw: Callable[[Any, Any], State], x: State, rng: Any) -> State:

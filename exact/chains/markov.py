@@ -5,8 +5,10 @@ from typing import Any
 
 from exact import latex
 from exact.chains import building
+from exact.chains.arguments import reads_limit
+from exact.chains.base import Law
 from exact.chains.building import STATE_LIMIT, Entries
-from exact.chains.chain import Chain, Law
+from exact.chains.chain import Chain
 from exact.chains.table import State, Table, shown
 from exact.display import brief
 from exact.errors import InputError
@@ -41,6 +43,7 @@ class MarkovChain(Chain):
         return MarkovChain(building.from_graph(G, weight), normalize=True)
 
     @staticmethod
+    @reads_limit
     def from_kernel(
         step: Callable[[Any], Mapping[Any, Any]], start: State, *, normalize: bool = False, limit: int = STATE_LIMIT
     ) -> "MarkovChain":
@@ -48,6 +51,7 @@ class MarkovChain(Chain):
         return MarkovChain(building.from_kernel(step, start, limit), normalize=normalize)
 
     @staticmethod
+    @reads_limit
     def from_sampler(step: Callable[[Any, Any], Any], start: Any, *, limit: int | None = None) -> "MarkovChain":
         """The exact chain of ordinary sampler code, `step(x, rng) -> y`, run through every branch of its choices.
 

@@ -25,6 +25,7 @@ from exact.progress import progress
 
 _BLOCK = 2**17  # entries of the laws that are stepped together, so that they stay in the cache
 _USUAL_SQUARES = 16
+_PATIENCE = 64  # one part in so many of the allowed steps is taken whatever the outlook
 
 
 class _TooCoarse(Exception):
@@ -84,9 +85,10 @@ class _Search:
         can_square = _USUAL_SQUARES * floats.entry_bytes * n * n <= self.limit
         most_steps = (n**3 // 6 if can_square else WORK_PER_BYTE * self.limit) // step_cost
         if most_steps and (can_square or not self._seems_slower(floats, most_steps)):
-            time = 0
+            time, patience = 0, math.inf if can_square else most_steps * math.ceil(len(starts) / width) / _PATIENCE
             for first in range(0, len(starts), width):
-                if (found := self._settling_time(floats, starts[first : first + width], time, most_steps)) is None:
+                found = self._settling_time(floats, starts[first : first + width], time, most_steps, patience)
+                if found is None:
                     break
                 time = found
             else:
@@ -98,13 +100,19 @@ class _Search:
             f"{len(starts):,} start(s); {'give one `start`, or ' * (len(starts) > 1)}pass a larger `limit`"
         )
 
-    def _settling_time(self, floats: Floats, starts: list[Start], least: int, most: int) -> int | None:
+    def _settling_time(self, floats: Floats, starts: list[Start], least: int, most: int, patience: float) -> int | None:
         """The first time from `least` to `most` at which these starts are all settled, if there is one.
 
         A look costs more than a step, so looks grow rarer, and the last stretch is then taken again step by step.
+        After `patience` steps it goes on only while the distance is on course to reach eps in time.
         """
         laws, t, stride, overshot = floats.laws(starts), 0, least, False
+        course: list[tuple[int, float]] = []
         while t + stride <= most:
+            if t > max(patience / 2, 2 * course[-1][0] if course else 0):
+                course.append((t, float(floats.distances(laws).max())))
+                if len(course) > 1 and _foreseen(course[-2], course[-1], most) > self.eps:
+                    return None
             ahead = floats.advanced(laws, stride)
             if len(self._unsettled(floats, ahead, starts, t + stride)):
                 laws, t = ahead, t + stride
@@ -116,10 +124,10 @@ class _Search:
         return None
 
     def _seems_slower(self, floats: Floats, time: int) -> bool:
-        """Whether a reversible chain is all but sure to need more steps, so that they need not be taken to learn it.
+        """Whether the chain is all but sure to need more steps, so that they need not be taken to learn it.
 
-        The guess is the relaxation bound, with the Rayleigh quotient of the number of steps from a start, capped
-        where only eps of the mass lies further out.
+        Take the number of steps from a start, capped where only eps of the mass lies further out. The chain needs as
+        many as the cap, and a reversible one about the relaxation bound for that function's Rayleigh quotient.
         """
         if not 0 < self.eps < 0.5:
             return False
@@ -127,6 +135,8 @@ class _Search:
         steps = self.table.structure.steps_from(np.array(list(self.starts[0])))
         order = np.argsort(steps)
         steps = np.minimum(steps, steps[order[np.searchsorted(law[order].cumsum(), 1 - float(self.eps))]])
+        if steps.max() > time:
+            return True
         energy = (law[given.rows] * self.table.floats) @ (steps[given.rows] - steps[given.columns]) ** 2 / 2
         variance = law @ (steps - law @ steps) ** 2
         return float(variance) * -math.log(2 * self.eps) > time * float(energy) and is_reversible(self.table)
@@ -174,3 +184,17 @@ class _Search:
         refuse_past(self.limit, size, "the powers of the matrix need at least {} bytes")
         work = int(2 * squares * self.table.size**3 * arithmetic.product_cost)
         refuse_past(WORK_PER_BYTE * self.limit, work, "the powers of the matrix take at least {} operations")
+
+
+def _foreseen(earlier: tuple[int, float], later: tuple[int, float], time: int) -> float:
+    """A hopeful guess of the distance at a time, from two (time, distance) pairs. It only ever decides a refusal.
+
+    The logarithm is continued as a line and as a power of the time, whichever falls further. A chain that has not
+    begun to mix may yet do so all at once.
+    """
+    (s, before), (t, now) = earlier, later
+    if not 0 < now <= before + 1e-12 < 1 - 1e-9:
+        return 0
+    first, second = -math.log(before + 1e-12), -math.log(now)
+    as_line = second + (second - first) * (time - t) / (t - s)
+    return math.exp(-max(as_line, second * (second / first) ** math.log(time / t, t / s)))

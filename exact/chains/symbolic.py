@@ -5,6 +5,7 @@ symbols, such as exp(β), count as further unknowns.
 """
 
 import functools
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -26,6 +27,7 @@ from exact.progress import progress
 
 _FEW_UNKNOWNS = 8
 _BYTES_A_TERM = 4000  # as SymPy holds it, and the products that FLINT forms on the way
+_PRODUCTS, _TERMS = 10**5, 20  # of a characteristic polynomial, for each state that `limit` allows
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,47 @@ class SymbolicTable(Table):
             self._check_size(law, limit)
         return law, scale * denominator**t
 
+    def characteristic_polynomial(self, x: Any, limit: int) -> sympy.Poly:
+        """det(x - P), in a symbol of its own if the chain depends on x."""
+        x = sympy.Dummy(str(x)) if any(unknown.has(x) for unknown in self.unknowns) else x
+        coefficients = self._characteristic_coefficients(limit)
+        ratios = [self._ratio(c, coefficients[0]) for c in coefficients]
+        return sympy.Poly([self._expanded(ratio.top) / self._expanded(ratio.bottom) for ratio in ratios], x)
+
+    def eigenvalues(self, limit: int) -> dict[Any, int]:
+        """The roots of the characteristic polynomial's factors, where radicals give them all."""
+        x, context = sympy.Dummy(), fmpz_mpoly_ctx.get(("x", len(self.unknowns) + 1), "lex")
+        coefficients = enumerate(reversed(self._characteristic_coefficients(limit)))
+        polynomial = context.from_dict({(*powers, k): c for k, part in coefficients for powers, c in part.terms()})
+        roots: Counter[Any] = Counter()
+        for factor, power in polynomial.factor()[1]:
+            if degree := int(factor.degrees()[-1]):
+                refuse_past(limit, len(factor) * (degree > 1), "radicals are sought for a polynomial of {} terms")
+                found = sympy.roots(self._expanded(factor, x), x)
+                if sum(found.values()) < degree:
+                    remedy = "use `characteristic_polynomial` or `subs`"
+                    raise InputError(f"the eigenvalues have no closed form in the symbols; {remedy}")
+                roots.update({root: count * int(power) for root, count in found.items()})
+        return dict(roots)
+
+    def _characteristic_coefficients(self, limit: int) -> list[fmpz_mpoly]:
+        """Those of a multiple of det(x - P), highest first, by the recurrence of Faddeev and LeVerrier."""
+        n, one, work = self.size, self.context.constant(1), 0
+        refuse_past(_TERMS * limit, n * n, "a symbolic characteristic polynomial takes a matrix of {} polynomials")
+        scales, denominator = self._cleared([self._ratio(1, total) for total in self.totals])
+        matrix = self.weights.with_values(self.weights.values * np.fromiter(scales, object)[self.weights.rows])
+        sizes = np.bincount(matrix.columns, list(map(len, matrix.values)), n)
+        columns, coefficients = [np.fromiter([0 * one] * n, object) for _ in range(n)], [one]
+        for k in range(1, n + 1):
+            for i, column in enumerate(columns):
+                column[i] += coefficients[-1]
+            work += int(sum(sizes @ list(map(len, column)) for column in columns))
+            refuse_past(_PRODUCTS * limit, work, "the characteristic polynomial takes at least {} products of terms")
+            columns = [matrix @ column for column in columns]
+            coefficients.append(-sum(column[i] for i, column in enumerate(columns)) / k)
+            refuse_past(_TERMS * limit, sum(map(len, coefficients)), "the characteristic polynomial has over {} terms")
+        return [c * denominator ** (n - k) for k, c in enumerate(coefficients)]
+
     def _subtract(self, row: dict[int, Ratio], k: int, unit_row: dict[int, Ratio], limit: int) -> None:
         """Clear column k of a row, with a row that has an unwritten 1 there."""
         multiplier, zero = row.pop(k), self._ratio(0, 1)
@@ -191,22 +234,12 @@ class SymbolicTable(Table):
         content, factors = (self.context.constant(0) + polynomial).factor()
         return Product(Fraction(int(content)), {self._expanded(factor): int(power) for factor, power in factors})
 
-    def _expanded(self, polynomial: fmpz_mpoly) -> sympy.Expr:
+    def _expanded(self, polynomial: fmpz_mpoly, *further: sympy.Symbol) -> sympy.Expr:
         monomials = (
-            sympy.Mul(sympy.Integer(int(c)), *(x ** int(k) for x, k in zip(self.unknowns, powers) if k))
+            sympy.Mul(sympy.Integer(int(c)), *(x ** int(k) for x, k in zip([*self.unknowns, *further], powers) if k))
             for powers, c in polynomial.terms()
         )
         return sympy.Add(*monomials)
-
-
-def symbolic_eigenvalues(matrix: list[list[Any]]) -> dict[Any, int]:
-    """The roots of the characteristic polynomial, where radicals give them all."""
-    roots = sympy.roots(sympy.Matrix(matrix).charpoly(sympy.Dummy()))
-    if sum(roots.values()) < len(matrix):
-        raise InputError(
-            "the eigenvalues have no closed form in the symbols; use `characteristic_polynomial` or `subs`"
-        )
-    return roots
 
 
 def exact_expression(value: Any, where: str) -> sympy.Expr:

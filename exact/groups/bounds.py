@@ -1,7 +1,6 @@
 """Bounds on the mixing time of any walk on an abelian group."""
 
 import functools
-from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,6 @@ from exact.balls import ball
 from exact.chains.bounds import Bound
 from exact.chains.inequalities import Inequalities, bound
 from exact.groups.mixing import counting_bound, least_time
-from exact.groups.spectrum import Spectrum
 
 if TYPE_CHECKING:
     from exact.groups.walk import GroupWalk
@@ -21,13 +19,9 @@ _MOST_EXACT_BITS = 10**8
 
 
 class GroupInequalities(Inequalities):
-    """`spectrum(limit)` gives the moduli of the walk's eigenvalues."""
+    """The bounds that characters give."""
 
     chain: "GroupWalk"
-
-    def __init__(self, walk: "GroupWalk", eps: Fraction, spectrum: Callable[[int], Spectrum], limit: int) -> None:
-        super().__init__(walk, eps)
-        self._spectrum, self._limit = spectrum, limit
 
     def rows(self) -> list[Bound]:
         return [
@@ -38,21 +32,21 @@ class GroupInequalities(Inequalities):
 
     def counting(self) -> Fraction:
         """t steps of k kinds reach at most C(t + k - 1, t) elements, and must reach a share 1 - ε of the group."""
-        self._require_ergodic()
+        self.require_ergodic()
         return Fraction(counting_bound(len(self.chain.steps), (1 - self.eps) * self.chain.size))
 
     def upper_bound_lemma(self) -> Fraction:
         """The least t with Σ|λ|^(2t) ≤ 4ε², over the non-trivial characters."""
-        self._require_ergodic()
+        self.require_ergodic()
         return Fraction(0 if self.chain.size - 1 <= 4 * self.eps**2 else least_time(self._sum_exceeds, 0, 1))
 
     @functools.cached_property
-    def _relaxation_time(self) -> arb:
-        return ball(*self.chain.relaxation_time_bounds(25, limit=self._limit))
+    def relaxation_time(self) -> arb:
+        return ball(*self.chain.relaxation_time_bounds(25, limit=self.limit))
 
     def _sum_exceeds(self, t: int) -> bool:
         """By floats, then balls, then exactly. What none can afford counts as exceeding, so the bound still holds."""
-        walk, spectrum, allowed = self.chain, self._spectrum(self._limit), 4 * self.eps**2
+        walk, spectrum, allowed = self.chain, self.chain.spectrum(self.limit), 4 * self.eps**2
         low, high = spectrum.power_sum(2 * t, allowed)
         if not low <= 1 < high:
             return low > 1
@@ -66,4 +60,4 @@ class GroupInequalities(Inequalities):
                     return bool(total > ball(allowed))
         if walk.size * t * spectrum.steps.total.bit_length() > _MOST_EXACT_BITS:
             return True
-        return walk.chi_square_distance(t, limit=self._limit) > allowed
+        return walk.chi_square_distance(t, limit=self.limit) > allowed

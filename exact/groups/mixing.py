@@ -15,10 +15,10 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import acb, ctx
+from flint import ctx
 
 from exact.chains.powers import WORK_PER_BYTE
-from exact.groups.characters import character_sums, sum_error
+from exact.groups.characters import character_sums, rounded, sum_error
 from exact.groups.counts import best_plan, counts_after
 from exact.groups.measure import Measure
 from exact.groups.spectrum import BALL_COST, Spectrum
@@ -30,7 +30,7 @@ _FIRST_STEPS = 100
 _MANY_MOVES = 20_000  # from here a product of polynomials costs less than one step
 _CHUNK = 2**17
 _SUM_ROUNDINGS = 24  # in `_sum` of a chunk or a block
-_ACCURACIES = [(10, np.float64), (25, np.float64), (50, np.float64), (62, np.longdouble)]
+_ACCURACIES = [(10, np.cdouble), (25, np.cdouble), (50, np.cdouble), (62, np.clongdouble)]
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,7 @@ class _Search:
             balls = [value**t * share / to_fmpq(unit) for value, share in pairs]
             if self.goal.level == 1 and any(abs(ball) > 2 for ball in balls):  # no character's mean exceeds 2·distance
                 return True
-            coefficients = repeats * _rounded(balls, dtype)
+            coefficients = repeats * rounded(balls, dtype)
             radius = 4 * sum(float(ball.rad()) for ball in balls)
         if not (radius < 1 and np.isfinite(coefficients).all()):
             return None
@@ -224,11 +224,3 @@ def _sum(values: np.ndarray) -> Fraction:
 
 def _exactly(value: Any) -> Fraction:
     return Fraction(*value.as_integer_ratio())
-
-
-def _rounded(balls: list[acb], dtype: Any) -> np.ndarray:
-    """The midpoints, as two doubles each if `dtype` can hold more than one."""
-    leading = np.array([complex(ball.mid()) for ball in balls])
-    if dtype is np.float64:
-        return leading
-    return leading.astype(np.clongdouble) + [complex(ball.mid() - x) for ball, x in zip(balls, leading.tolist())]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from flint import fmpz_mat
 
+from exact.chains.arguments import reads_limit
 from exact.chains.building import STATE_LIMIT
 from exact.errors import InputError, refuse_past
 from exact.groups.group import AbelianGroup, Coordinates, Element
@@ -20,6 +21,7 @@ from exact.numbers import integer_vector, object_array
 Vector = tuple[int, ...]
 
 
+@reads_limit
 def lattice_quotient(A: Any, *, limit: int = MAX_ENTRIES) -> "LatticeQuotient":
     """The integer vectors modulo the columns of a square nonsingular matrix. `limit` is that of `smith_form`.
 
@@ -56,6 +58,7 @@ class LatticeQuotient(AbelianGroup):
         """The one vector of this class in the fundamental cell, A·[0, 1)^n."""
         return self._into_cell([self.coordinates(element)])[0]
 
+    @reads_limit
     def representatives(self, *, limit: int = 10 * STATE_LIMIT) -> list[Vector]:
         """The integer points of the fundamental cell, in the order of `elements`."""
         refuse_past(limit, self.order * self.dimension, "the representatives have {} entries")

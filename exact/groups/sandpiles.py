@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from flint import fmpz_mat
 
+from exact.chains.arguments import reads_limit
 from exact.chains.table import shown
 from exact.display import brief
 from exact.errors import InputError
@@ -17,6 +18,7 @@ from exact.linalg.smith.forms import MAX_ENTRIES
 from exact.numbers import integer, integer_array, object_array
 
 
+@reads_limit
 def sandpile_group(
     G: Any, sink: Hashable = None, *, weight: str | None = "weight", limit: int = MAX_ENTRIES
 ) -> "SandpileGroup":

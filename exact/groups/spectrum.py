@@ -101,5 +101,5 @@ class Spectrum:
 
 def _powers(moduli: np.ndarray, power: int, unit: Fraction) -> np.ndarray:
     """modulus^power / unit, through logarithms, since either may be too small for a float. It saturates at e^±600."""
-    logs = np.log(moduli.clip(1e-300, 1)) * float(min(power, 10**300))
+    logs = np.where(moduli > 0, np.log(moduli.clip(1e-300, 1)) * float(min(power, 10**300)), -np.inf)
     return np.exp((logs + math.log(unit.denominator) - math.log(unit.numerator)).clip(-600, 600))

@@ -4,9 +4,12 @@ The array is seen as rows, each a few trailing axes. A translation permutes the 
 rotation. So the sum is made a block at a time, from contiguous runs, and the block stays in the fastest cache.
 """
 
+import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from exact.groups.measure import Measure, translations
 from exact.jit import helper, kernel
@@ -23,8 +26,8 @@ class Stepper:
 
     def __init__(self, steps: Measure, weights: np.ndarray) -> None:
         moduli, back, self._weights = steps.moduli, -steps.points % steps.moduli, weights
-        self._sources = translations(moduli, back).astype(np.intp) if _is_small(steps) else None
-        if self._sources is None:
+        self._translates = _translator(moduli, back, weights.dtype) if _is_small(steps) else None
+        if self._translates is None:
             split = _first_row_axis(moduli)
             self._rows = translations(moduli[:split], back[:, :split])
             rotates = ~back[:, split + 1 :].any(axis=1)
@@ -32,8 +35,8 @@ class Stepper:
             self._shuffles = translations(() if rotates.all() else moduli[split:], back[:, split:])
 
     def __call__(self, law: np.ndarray, out: np.ndarray) -> None:
-        if self._sources is not None:
-            np.dot(self._weights, law.take(self._sources), out=out)
+        if self._translates is not None:
+            np.einsum("s,sx->x", self._weights, self._translates(law), out=out)
             return
         rows = self._rows.shape[1]
         law, out = law.reshape(rows, -1), out.reshape(rows, -1)
@@ -53,6 +56,20 @@ def table_bytes(steps: Measure) -> int:
     split = _first_row_axis(steps.moduli)
     shuffled = math.prod(steps.moduli[split:]) * (split + 1 < len(steps.moduli))
     return 4 * len(steps.points) * (math.prod(steps.moduli[:split]) + shuffled)
+
+
+def _translator(moduli: tuple[int, ...], shifts: np.ndarray, dtype: np.dtype) -> Callable[[np.ndarray], np.ndarray]:
+    """A function that stacks an array's translates. On a cycle they are windows on two copies of it."""
+    if len(moduli) > 1:
+        return functools.partial(np.take, indices=translations(moduli, shifts).astype(np.intp))
+    twice = np.empty((2, moduli[0]), dtype)
+    windows = sliding_window_view(twice.ravel(), moduli[0])
+
+    def translates(law: np.ndarray) -> np.ndarray:
+        twice[:] = law
+        return windows[shifts[:, 0]]
+
+    return translates
 
 
 def _is_small(steps: Measure) -> bool:

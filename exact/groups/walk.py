@@ -1,6 +1,5 @@
 """Walks that add an independent step at each time. They answer a chain's questions without its matrix."""
 
-import contextlib
 import functools
 import math
 from collections import Counter
@@ -14,14 +13,17 @@ from flint import ctx
 
 from exact import latex
 from exact.balls import Interval, ends
-from exact.chains.arguments import read_digits, read_law, read_probability, read_start
-from exact.chains.bounds import Bound, Bounds
+from exact.chains.arguments import read_digits, read_law, read_probability, read_start, reads_limit
+from exact.chains.base import Law
+from exact.chains.bounds import Bounds
 from exact.chains.building import STATE_LIMIT
 from exact.chains.by_state import ByState
-from exact.chains.chain import Chain, Law
+from exact.chains.chain import Chain
+from exact.chains.lazy import held
+from exact.chains.spectrum import SPECTRUM_LIMIT
 from exact.chains.table import Table, shown
 from exact.display import brief
-from exact.errors import InputError, LimitError, NotUniqueError, refuse_past
+from exact.errors import InputError, NotUniqueError, refuse_past
 from exact.groups import mixing
 from exact.groups.bounds import GroupInequalities
 from exact.groups.counts import Counts, counts_after
@@ -37,6 +39,7 @@ from exact.numbers import common_denominator, integer
 _TO_LIST = "sample the walk, or build it with a larger `limit`"
 
 
+@reads_limit
 def group_walk(group: Any, steps: Any, *, limit: int = STATE_LIMIT) -> "GroupWalk":
     """The walk on an `AbelianGroup`, or on the group with these moduli. `limit` bounds the states that it will list.
 
@@ -46,26 +49,25 @@ def group_walk(group: Any, steps: Any, *, limit: int = STATE_LIMIT) -> "GroupWal
     4
     """
     group = group if isinstance(group, AbelianGroup) else AbelianGroup(group)
-    if isinstance(steps, Mapping):
-        pairs = list(read_law(steps, "steps").items())
-    elif isinstance(steps, Iterable) and not isinstance(steps, str) and (listed := list(steps)):
-        share = Fraction(1, len(listed))
-        pairs = [(step, share) for step in listed]
-    else:
-        raise InputError(f"steps must be {{element: probability}} or a non-empty sequence, not {brief(steps)}")
+    if not isinstance(steps, Mapping):
+        if not isinstance(steps, Iterable) or isinstance(steps, str) or not (listed := list(steps)):
+            raise InputError(f"steps must be {{element: probability}} or a non-empty sequence, not {brief(steps)}")
+        return GroupWalk(group, uniform_law([group.reduce(step, "the step") for step in listed]), limit)
     law: dict[Element, Fraction] = {}
-    for step, p in pairs:
+    for step, p in read_law(steps, "steps").items():
         element = group.reduce(step, "the step")
         law[element] = law[element] + p if element in law else p
     return GroupWalk(group, law, limit)
 
 
+@reads_limit
 def lattice_walk(A: Any, *, limit: int = STATE_LIMIT) -> "GroupWalk":
     """The walk on Z^n/AZ^n that adds one of 0, e₁, …, e_n, chosen uniformly. `A` may be the quotient itself."""
     group = A if isinstance(A, LatticeQuotient) else LatticeQuotient(A)
     return GroupWalk(group, uniform_law([group.zero, *group.basis]), limit)
 
 
+@reads_limit
 def sandpile_walk(
     G: Any, sink: Hashable = None, *, weight: str | None = "weight", limit: int = STATE_LIMIT
 ) -> "GroupWalk":
@@ -84,8 +86,10 @@ class GroupWalk(Chain):
     Every state is as bad a start as any other. A method's `limit` is in bytes, for the spectrum too.
     """
 
+    _inequalities = GroupInequalities
+
     def __init__(self, group: AbelianGroup, steps: dict[Element, Fraction], limit: int = STATE_LIMIT) -> None:
-        self.group, self.steps, self.limit = group, steps, integer(limit, "limit", least=1)
+        self.group, self.steps, self.limit = group, steps, limit
         self._known_spectrum: Spectrum | None = None
 
     @functools.cached_property
@@ -94,9 +98,10 @@ class GroupWalk(Chain):
         refuse_past(10 * self.limit, self.size * len(self.steps), "the walk has {} transitions", _TO_LIST)
         points = np.array(list(self.steps), np.int64).reshape(len(self.steps), -1)
         weights, _ = common_denominator(self.steps.values())
-        return Table(
-            [dict(zip(row, weights)) for row in translations(self.group.moduli, points).T.tolist()], self.states
-        )
+        rows = translations(self.group.moduli, points).T.tolist()
+        table = Table([dict(zip(row, weights)) for row in rows], self.states)
+        table.representatives = [0]  # translations are symmetries
+        return table
 
     @property
     def states(self) -> Elements:
@@ -200,16 +205,18 @@ class GroupWalk(Chain):
         walk = self if period == 1 else self._on_coset
         origin = Measure.on(walk.group, law if period == 1 else walk._starting_law(None), limit)
         goal = mixing.Goal(Fraction(1, period), eps - 1 + Fraction(1, period))
-        return mixing.mixing_time(walk._measure(limit), origin, goal, lambda: walk._spectrum(limit), limit)
+        return mixing.mixing_time(walk._measure(limit), origin, goal, lambda: walk.spectrum(limit), limit)
 
     def bounds(self, eps: Any = "1/4", *, limit: int = MEMORY_LIMIT) -> Bounds:
         """The counting and relaxation bounds and the Upper Bound Lemma, beside the true mixing time."""
-        eps, time = read_probability(eps, "eps"), None
-        with contextlib.suppress(LimitError, NotUniqueError):
-            time = self.mixing_time(eps, limit=limit)
-        return Bounds(time, eps, tuple(self._bounds(GroupInequalities(self, eps, self._spectrum, limit))))
+        return self._inequalities(self, read_probability(eps, "eps"), limit).table()
 
     # The spectrum. A character is named by an element: y stands for x → exp(2πi Σ xⱼyⱼ/mⱼ).
+
+    def spectrum(self, limit: int = MEMORY_LIMIT) -> Spectrum:
+        """The moduli with their proved errors, which are worked out once, for all the questions below."""
+        self._known_spectrum = self._known_spectrum or Spectrum(self._measure(limit), limit)
+        return self._known_spectrum
 
     def eigenvalue(self, character: Any) -> Any:
         """The eigenvalue of one character as a SymPy value, in a group of any size."""
@@ -221,6 +228,11 @@ class GroupWalk(Chain):
         weights, total = common_denominator(self.steps.values())
         return root_sum(zip(powers, weights), order, total)
 
+    def characteristic_polynomial(self, x: Any = None, *, limit: int = SPECTRUM_LIMIT) -> Any:
+        """Here `limit` bounds the degree for one class, as for any chain."""
+        refuse_past(limit, self.size // self._classes, "the characteristic polynomial is wanted for {} states")
+        return super().characteristic_polynomial(x, limit=limit)
+
     def eigenvalues(self, *, limit: int = MEMORY_LIMIT) -> dict[Any, int]:
         from exact.groups.cyclotomic import eigenvalues
 
@@ -228,7 +240,7 @@ class GroupWalk(Chain):
 
     def eigenvalue_moduli(self, *, limit: int = MEMORY_LIMIT) -> np.ndarray:
         """Each character's |eigenvalue| in the order of `states`, as a float within (k + 14)/2^51 for k steps."""
-        return np.abs(in_order(self.group, self._spectrum(limit).moduli))
+        return np.abs(in_order(self.group, self.spectrum(limit).moduli))
 
     def slem(self, *, limit: int = MEMORY_LIMIT) -> Any:
         import sympy
@@ -237,7 +249,7 @@ class GroupWalk(Chain):
 
         if (plain := self._plain_slem()) is not None:
             return sympy.Integer(plain)
-        return largest_modulus(self._measure(limit), self._spectrum(limit).contenders(limit), limit)
+        return largest_modulus(self._measure(limit), self.spectrum(limit).contenders(limit), limit)
 
     def slem_bounds(self, digits: int = 10, *, limit: int = MEMORY_LIMIT) -> Interval:
         """The bounds also give 1 - `slem` to so many digits."""
@@ -246,7 +258,7 @@ class GroupWalk(Chain):
             return Fraction(plain), Fraction(plain)
         while True:
             with ctx.workprec(precision):
-                low, high = ends(self._spectrum(limit).largest(limit))
+                low, high = ends(self.spectrum(limit).largest(limit))
             if (high - low) * 10**digits <= min(low, 1 - high):
                 return low, high
             precision *= 2
@@ -267,18 +279,16 @@ class GroupWalk(Chain):
     # Related walks
 
     def lazy(self, hold: Any = "1/2") -> "GroupWalk":
-        hold, zero = read_probability(hold, "hold"), self.group.zero
-        law = {step: (1 - hold) * p for step, p in self.steps.items()}
-        law[zero] = hold + law.get(zero, 0)
-        return GroupWalk(self.group, {step: p for step, p in law.items() if p}, self.limit)
+        return GroupWalk(self.group, held(self.steps, self.group.zero, read_probability(hold, "hold")), self.limit)
 
     def reversed(self, *, limit: int = MEMORY_LIMIT) -> "GroupWalk":  # type: ignore[override]
         return GroupWalk(self.group, {self.group.multiple(-1, s): p for s, p in self.steps.items()}, self.limit)
 
     # Between labels and numbers
 
-    def _bounds(self, inequalities: GroupInequalities) -> list[Bound]:
-        return inequalities.rows()
+    def _closed_class_size(self, remedy: str) -> int:
+        self.require_one_class(remedy=remedy)
+        return self.size
 
     def _listed(self) -> list[Hashable]:
         refuse_past(self.limit, self.size, "the answer would list {} states", _TO_LIST)
@@ -296,10 +306,6 @@ class GroupWalk(Chain):
     def _counts(self, t: int, start: Any, limit: int) -> Counts:
         t, origin = integer(t, "t", least=0), Measure.on(self.group, self._starting_law(start), limit)
         return counts_after(self._measure(limit), origin, t, limit)
-
-    def _spectrum(self, limit: int) -> Spectrum:
-        self._known_spectrum = self._known_spectrum or Spectrum(self._measure(limit), limit)
-        return self._known_spectrum
 
     def _plain_slem(self) -> int | None:
         if self._phases > 1:

@@ -27,7 +27,8 @@ def recurrence(
     from exact.progress import progress
 
     sequence = _integers(coefficients, "--coefficients"), _integers(initial, "--initial")
-    lengths, distance, rows = _range(n), exact.rational(eps, "--eps"), []
+    lengths, distance = _range(n), exact.rational(eps, "--eps")
+    rows: list[dict[str, Any]] = []
     with progress("Walks", lengths.stop - lengths.start) as advance:
         for length in reversed(lengths):  # what is too large is refused before any work is done
             walk = exact.recurrence_walk(*sequence, length)

@@ -5,11 +5,12 @@ import networkx as nx
 import numpy as np
 import pytest
 import sympy
+from flint import acb, ctx, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 import exact
-from exact.groups import counts, mixing, stepping
+from exact.groups import characters, counts, mixing, stepping
 from exact.groups.measure import Measure
 
 TIMES = {
@@ -34,9 +35,9 @@ def test_corrected_table_of_section_2_1(sequence):
 
 @given(walks(), st.integers(0, 40))
 def test_agrees_with_its_matrix(walk, t):
-    chain, last = walk.explicit(), walk.states[-1]
+    chain, last = exact.MarkovChain(walk.matrix(), walk.states), walk.states[-1]
     assert walk.states == chain.states and walk.step(last) == chain.step(last)
-    for question in ("recurrent_classes", "is_irreducible", "is_aperiodic", "is_reversible"):
+    for question in ("recurrent_classes", "is_irreducible", "is_aperiodic", "is_reversible", "diameter"):
         assert getattr(walk, question)() == getattr(chain, question)()
     assert walk.period(last) == chain.period(last)
     assert walk.distribution(t, last) == chain.distribution(t, last)
@@ -184,3 +185,26 @@ def test_characters_alone_find_the_exact_time(seed, monkeypatch):
 def test_notebook_shows_the_step_law_without_listing():
     shown = exact.recurrence_walk([2], [1], 101)._repr_latex_()
     assert "101" in shown and len(shown) < 1000
+
+
+@pytest.mark.parametrize("order", [1, 8, 511, 512, 10**6, 2**31 - 1])
+@pytest.mark.parametrize("dtype", [np.cdouble, np.clongdouble])
+def test_roots_of_unity_are_within_their_stated_error(order, dtype):
+    on, powers = Measure((order,), np.zeros((1, 1), int), [1], 1), np.random.default_rng(0).integers(0, order, 200)
+    roots = characters._roots(on, powers, np.array([[1]]), np.dtype(dtype)).ravel()
+    with ctx.workprec(200):
+        for power, root in zip(powers.tolist(), roots):
+            value = acb(*(fmpq(*part.as_integer_ratio()) for part in (root.real, root.imag)))
+            assert abs(value - acb(fmpq(2 * power, order)).exp_pi_i()) < 6 * float(np.finfo(dtype).eps)
+
+
+def test_upper_bound_lemma_when_every_eigenvalue_is_zero():
+    assert exact.group_walk(4, range(4)).bounds("1e-400")["Upper Bound Lemma"].value == 1
+
+
+def test_questions_for_small_chains_are_refused_before_listing():
+    walk = exact.recurrence_walk([2], [1], 19)
+    for question in (walk.matrix, walk.conductance, walk.characteristic_polynomial, lambda: walk.cover_time(0)):
+        with pytest.raises(exact.LimitError):
+            question()
+    assert "table" not in vars(walk)
