@@ -19,7 +19,7 @@ import numpy as np
 
 from exact.branching.chance import Chance
 from exact.branching.generator import StandIn
-from exact.branching.loops import Watcher, fingerprint
+from exact.branching.loops import Watcher, fingerprint, generators_in
 from exact.branching.path import DEPTH_LIMIT, NOT_A_FUNCTION, Halt, Path, Script, endless
 from exact.display import brief
 from exact.errors import InputError, LimitError, refuse_past
@@ -76,8 +76,20 @@ def label(value: Any) -> Hashable:
 
 
 def labelled(step: Step, example: Any) -> Step:
-    """The step as a function of labels. It is handed each state as an array, list or set if `example` is one."""
-    return (lambda state, rng: step(_like(example, state), rng)) if _is_mutable(example) else step
+    """The step as a function of labels. It is handed each state as an array, list or set if `example` is one.
+
+    It raises `InputError` if it draws from a generator of its own.
+    """
+    own, is_mutable = generators_in(step), _is_mutable(example)
+    unused = fingerprint(own)
+
+    def guarded(state: Any, rng: Any) -> Any:
+        outcome = step(_like(example, state) if is_mutable else state, rng)
+        if own and fingerprint(own) != unused:
+            raise InputError("the step draws from a generator of its own; it must use its `rng` argument")
+        return outcome
+
+    return guarded
 
 
 def _like(example: Any, state: Any) -> Any:

@@ -7,6 +7,7 @@ modules too. A `for` loop must also be on the same round. State that hides from 
 the replays of `explore`.
 """
 
+import contextlib
 import dis
 import functools
 import hashlib
@@ -14,6 +15,7 @@ import inspect
 import io
 import os
 import pickle
+import random
 import sys
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -172,6 +174,15 @@ def fingerprint(value: Any) -> bytes | None:
     except Exception:  # any object may refuse in its own way, and the run then simply goes on
         return None
     return hashlib.blake2b(stream.getbuffer()).digest()
+
+
+def generators_in(value: Any) -> list[Any]:
+    """The random number generators that are reached from a value, as far as it can be written down."""
+    recorder = _Recorder(io.BytesIO())
+    with contextlib.suppress(Exception):
+        recorder.dump(value)
+    kinds = np.random.BitGenerator | np.random.RandomState | random.Random
+    return [x for _, x in recorder.memo.copy().values() if isinstance(x, kinds)]
 
 
 def _globals(code: CodeType, namespace: dict[str, Any]) -> list[Any]:

@@ -286,6 +286,20 @@ def test_hidden_memory_is_refused():
             step_law(step, 0)
 
 
+@pytest.mark.parametrize("own", [np.random.default_rng(0), np.random.RandomState(0), random.Random(0)])
+def test_a_rare_use_of_a_generator_of_its_own_is_refused(own):
+    class Sampler:
+        generator = own
+
+        def step(self, x, rng):
+            return x if x and self.generator.random() < 1e-9 else rng.integers(2)
+
+    step = labelled(Sampler().step, 0)
+    assert step_law(step, 0) == uniform_on([0, 1])
+    with pytest.raises(InputError, match="of its own"):
+        step_law(step, 1)
+
+
 def test_an_object_changed_in_place_is_refused():
     class Spin:
         up = 0
