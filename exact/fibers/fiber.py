@@ -12,6 +12,7 @@ from exact.display import brief, text
 from exact.errors import InputError, refuse_past
 from exact.fibers.configurations import configuration
 from exact.fibers.graphs import MoveGraph
+from exact.fibers.independence.budget import LIMIT, Budget
 from exact.fibers.independence.counting import count_tables
 from exact.linalg.dense import product
 from exact.numbers import integer, integer_array, integer_matrix, integer_vector, primitive, rational, rational_vector
@@ -161,7 +162,9 @@ class Tables(Fiber):
         """The number of tables: through their network if that is small, and otherwise as for any polytope."""
         if self._known_count is None:
             rows, columns = ([s for s in sums if s] for sums in (self.row_sums, self.column_sums))
-            self._known_count = count_tables(rows, columns, integer(limit, "limit", least=0))
+            limit = integer(limit, "limit", least=0)
+            steps = min(limit, max(LIMIT, LIMIT * limit // COUNTING_LIMIT))  # these also bound the network's memory
+            self._known_count = count_tables(rows, columns, Budget(steps, "counting the tables"), limit)
         return self._known_count
 
 

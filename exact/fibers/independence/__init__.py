@@ -12,7 +12,7 @@ from flint import fmpq
 
 from exact import latex
 from exact.display import brief
-from exact.errors import InputError, LimitError
+from exact.errors import InputError
 from exact.fibers.independence.budget import LIMIT, Budget
 from exact.fibers.independence.counting import count_tables
 from exact.fibers.independence.paths import weight_below
@@ -56,10 +56,7 @@ def volume_test(table: Any, *, limit: int = LIMIT) -> TableTest:
     if array.shape == (2, 2):
         return TableTest(statistic, volume_pvalue(array), min(map(min, margins(array))) + 1)
     nearer = weight_below(VolumeScore(array, budget), budget)
-    try:
-        total = count_tables(*margins(array), budget.limit)
-    except LimitError as error:
-        raise LimitError(f"{error}, or sample with `numeric.sampled_volume_test`") from None
+    total = count_tables(*margins(array), budget, budget.limit)
     return TableTest(statistic, 1 - Fraction(nearer, total), total)
 
 

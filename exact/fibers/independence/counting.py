@@ -7,31 +7,37 @@ from collections import Counter
 import numpy as np
 
 from exact.errors import LimitError
-from exact.fibers.independence.budget import LIMIT, Budget
+from exact.fibers.independence.budget import Budget
 from exact.fibers.independence.network import SOURCE, TARGET, Cells, arranged, forced_counts, layers
 from exact.fibers.statistics import margins
+
+_CONE_STEPS = 1000
 
 _FEW_CELLS, _QUICK_STEPS = 9, 10**9
 """With so few free cells any polytope is soon counted, so the network gets only as long as that takes to load."""
 
 
-def count_tables(rows: list[int], columns: list[int], limit: int) -> int:
+def count_tables(rows: list[int], columns: list[int], budget: Budget, limit: int) -> int:
     """The number of tables with these positive margins, of equal totals.
 
-    Their network merges all orders of the rows, which counting them as a polytope's points cannot. That is tried next.
+    Their network, within `budget`, merges all orders of the rows. Past that they are counted as a polytope's points,
+    unless its cones, about one for each spanning tree of the cells, are too many for `limit`.
     """
-    steps = _QUICK_STEPS if (len(rows) - 1) * (len(columns) - 1) <= _FEW_CELLS else LIMIT
+    m, n = len(rows), len(columns)
+    if min(m, n) < 2:
+        return 1
+    if _CONE_STEPS * m ** (n - 1) * n ** (m - 1) > limit:
+        return _count_directly(rows, columns, budget)
     with contextlib.suppress(LimitError):
-        return _count_directly(rows, columns, Budget(min(limit, steps), "counting the tables"))
+        few = (m - 1) * (n - 1) <= _FEW_CELLS
+        return _count_directly(rows, columns, Budget(_QUICK_STEPS, "counting the tables") if few else budget)
     from exact.fibers.configurations import configuration
     from exact.fibers.fiber import Fiber
 
-    return Fiber(configuration((len(rows), len(columns))), rows + columns).count(limit)
+    return Fiber(configuration((m, n)), rows + columns).count(limit)
 
 
 def _count_directly(rows: list[int], columns: list[int], budget: Budget) -> int:
-    if min(len(rows), len(columns)) < 2:
-        return 1
     if arranged(rows, columns)[2]:
         rows, columns = columns, rows
     if len(rows) == 2:

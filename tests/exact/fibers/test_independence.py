@@ -86,6 +86,13 @@ def test_fisher_beyond_two_by_two():
     assert computed([[3, 0, 1, 2], [0, 4, 1, 0], [1, 1, 0, 3]])[1:] == (Fraction(953, 28028), 975)
 
 
+def test_a_count_out_of_reach_is_refused_without_a_search_for_cones():
+    with pytest.raises(exact.LimitError, match="sampled_volume_test"):
+        exact.volume_test(np.full((10, 10), 5), limit=10**9)
+    with pytest.raises(exact.LimitError, match="counting the tables"):
+        exact.tables([50] * 10, [50] * 10).count(10**9)
+
+
 def test_results_display_as_mathematics():
     shown = exact.volume_test([[3, 1], [1, 3]])._repr_latex_()
     assert r"\text{p-value} &= \frac{4}{5}" in shown
