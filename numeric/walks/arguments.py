@@ -13,7 +13,7 @@ from exact.numbers import rational, rational_matrix
 Built = TypeVar("Built")
 
 
-def build(methods: Mapping[str, Callable[..., Built]], method: str, kind: str, target: Any, **options: Any) -> Built:
+def build(methods: Mapping[str, Callable[..., Built]], method: str, kind: str, target: Any, /, **options: Any) -> Built:
     """`methods[method](target, **options)`, with a clear error for a method or an option that does not exist."""
     if not isinstance(method, str) or method not in methods:
         raise InputError(f"there is no method {brief(method)!r} for {kind}; choose from {', '.join(methods)}")

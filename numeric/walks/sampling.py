@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import exact
+from exact.display import brief
 from exact.errors import InputError, refuse_past
 from exact.numbers import integer
 from numeric.walks.streams import Seed, generator
@@ -97,9 +98,13 @@ def batched(step: Callable[[Any, np.random.Generator], Any]) -> Step:
     >>> batched(lambda x, rng: x + 1)([0, 10], 3, 0).tolist()
     [3, 13]
     """
+    if not callable(step):
+        raise InputError(f"step must be a function of a state and a generator, not {brief(step)}")
 
     def steps(states: Any, k: int = 1, rng: Seed = None) -> np.ndarray:
         k, rng, states = integer(k, "k", 0), generator(rng), np.array(states)
+        if not states.ndim:
+            raise InputError(f"states must be a sequence with a state for each chain, not {brief(states.item())}")
         ends = states.tolist() if states.ndim == 1 else list(states)
         for i, x in enumerate(ends):
             for _ in range(k):
@@ -115,7 +120,7 @@ def walk_on(target: Any, method: str = "auto", **options: Any) -> Walk:
     """The walk that `method` names on this target. Only the code for its kind of target is loaded."""
     if isinstance(target, exact.Polytope):
         from numeric.walks.polytopes.methods import polytope_walk as find
-    elif hasattr(target, "stationary"):
+    elif hasattr(target, "stationary") and not isinstance(target, type):
         from numeric.walks.chains import chain_walk as find  # type: ignore[assignment]
     else:
         from numeric.walks.lattices.methods import lattice_walk as find  # type: ignore[assignment]

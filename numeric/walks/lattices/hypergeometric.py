@@ -34,48 +34,55 @@ def _by_stirling(a: int, b: int) -> float:
     return gap * math.log(y) + ((x - 0.5) * math.log1p(gap / y) - gap) - gap / (12 * x * y)
 
 
-@helper(_nrt=False, error_model="numpy")
-def hypergeometric(stream: np.ndarray, marked: int, others: int, taken: int) -> int:
-    """How many of `taken` items, out of `marked` and `others`, are marked. This is Stadlober's ratio of uniforms."""
-    low, high, total = max(0, taken - others), min(marked, taken), float(marked + others)
-    if low == high:
-        return low
-    if low == 0 and high == 1:
-        return int(uniform(stream) * total < max(marked, taken))
-    mean = taken * (marked / total)
-    width = 1.7155277699214135 * math.sqrt(mean * others * (total - taken) / (total * (total - 1)) + 0.5)
-    width += 0.8989161620588988
-    mode = min(max(int((taken + 1.0) * (marked + 1.0) / (total + 2)), low), high)
-    while True:
-        u = uniform(stream)
-        x = mean + 0.5 + width * (uniform(stream) - 0.5) / u
-        if low <= x < high + 1:
-            k = int(x)
-            log_height = (
-                log_factorial_ratio(mode, k)
-                + log_factorial_ratio(marked - mode, marked - k)
-                + log_factorial_ratio(taken - mode, taken - k)
-                + log_factorial_ratio(others - taken + mode, others - taken + k)
-            )
-            # 2·log(u) lies between u - 1/u and u(4 - u) - 3, which nearly always decide.
-            if u * (4 - u) - 3 <= log_height or (u * (u - log_height) < 1 and 2 * math.log(u) <= log_height):
-                return k
+@helper(error_model="numpy")
+def _hypergeometric(
+    stream: np.ndarray, marked: np.ndarray, others: np.ndarray, taken: np.ndarray, out: np.ndarray
+) -> None:
+    """For each n, how many of `taken` items, out of `marked` and `others`, are marked: Stadlober's ratio of uniforms.
+
+    Each round makes one trial for every number still pending. The trials neither wait for each other nor branch.
+    """
+    means, widths = np.empty(len(out)), np.empty(len(out))
+    modes, pending, count = np.empty(len(out), np.int64), np.empty(len(out), np.int64), 0
+    for n in range(len(out)):
+        low, high, total = max(0, taken[n] - others[n]), min(marked[n], taken[n]), float(marked[n] + others[n])
+        means[n] = taken[n] * (marked[n] / total)
+        variance = means[n] * others[n] * (total - taken[n]) / (total * (total - 1))
+        widths[n] = 1.7155277699214135 * math.sqrt(variance + 0.5) + 0.8989161620588988
+        modes[n] = out[n] = min(max(int((taken[n] + 1.0) * (marked[n] + 1.0) / (total + 2)), low), high)
+        pending[count] = n
+        count += low < high
+    while count:
+        trying, count = pending[:count], 0
+        for n in trying:
+            u, mode, a, b, c = uniform(stream), modes[n], marked[n], taken[n], others[n] - taken[n]
+            x = np.floor(means[n] + 0.5 + widths[n] * (uniform(stream) - 0.5) / u)
+            out[n] = k = int(min(max(x, float(max(0, -c))), float(min(a, b))))
+            log_height = log_factorial_ratio(mode, k) + log_factorial_ratio(c + mode, c + k)
+            log_height += log_factorial_ratio(a - mode, a - k) + log_factorial_ratio(b - mode, b - k)
+            pending[count] = n
+            count += (k != x) | (2 * math.log(u) > log_height)
 
 
-@kernel(_nrt=False)
+@kernel
 def random_tables(stream: np.ndarray, row_sums: np.ndarray, column_sums: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out` with independent hypergeometric tables, each cell given those before it."""
-    for table in out:
-        left, total = table[-1], 0  # the last row is what remains of the column sums
+    """Fill `out`, as (row, column, table), with independent hypergeometric tables, each cell given those before it."""
+    left, total, size = out[-1], 0, out.shape[2]  # the last row is what remains of the column sums
+    wanted, others = np.empty(size, np.int64), np.empty(size, np.int64)
+    for j in range(len(left)):
+        total += column_sums[j]
+        for n in range(size):
+            left[j, n] = column_sums[j]
+    for i in range(len(out) - 1):
+        for n in range(size):
+            wanted[n], others[n] = row_sums[i], total
         for j in range(len(left)):
-            left[j], total = column_sums[j], total + column_sums[j]
-        for i in range(len(table) - 1):
-            wanted, others = row_sums[i], total
-            for j in range(len(left)):
-                others -= left[j]
-                table[i, j] = hypergeometric(stream, left[j], others, wanted)
-                wanted, left[j] = wanted - table[i, j], left[j] - table[i, j]
-            total -= row_sums[i]
+            for n in range(size):
+                others[n] -= left[j, n]
+            _hypergeometric(stream, left[j], others, wanted, out[i, j])
+            for n in range(size):
+                wanted[n], left[j, n] = wanted[n] - out[i, j, n], left[j, n] - out[i, j, n]
+        total -= row_sums[i]
 
 
 @kernel(_nrt=False)

@@ -57,12 +57,13 @@ def hypergeometric_tables(target: PointSet) -> Independent:
     row_sums, column_sums = np.array(target.table.row_sums), np.array(target.table.column_sums)
 
     def draw(size: int, rng: np.random.Generator) -> np.ndarray:
-        out, stream = np.zeros((size, len(row_sums), len(column_sums)), np.int64), new_streams(1, rng)[0]
-        if row_sums.sum() < 20 * (len(row_sums) - 1) * (len(column_sums) - 1):
-            dealt_tables(stream, row_sums, np.repeat(np.arange(len(column_sums), dtype=np.uint32), column_sums), out)
-        else:
-            random_tables(stream, row_sums, column_sums, out)
-        return out.reshape(size, *target.shape)
+        shape, stream = (len(row_sums), len(column_sums)), new_streams(1, rng)[0]
+        if row_sums.sum() < 15 * (len(row_sums) - 1) * (len(column_sums) - 1):
+            deck = np.repeat(np.arange(len(column_sums), dtype=np.uint32), column_sums)
+            dealt_tables(stream, row_sums, deck, out := np.zeros((size, *shape), np.int64))
+            return out.reshape(size, *target.shape)
+        random_tables(stream, row_sums, column_sums, out := np.empty((*shape, size), np.int64))
+        return out.reshape(*target.shape, size).T.copy()
 
     return _walk(target, draw, 30 * len(target.point))
 

@@ -15,7 +15,6 @@ from numeric.walks.lattices.independent import LISTED, exact_draws, has_random_t
 from numeric.walks.lattices.moves import MoveWalk, markov_moves, read_moves
 from numeric.walks.lattices.sets import PointSet
 from numeric.walks.lattices.weights import WeighedWalk
-from numeric.walks.laws import Independent
 from numeric.walks.pilots import Pilot
 from numeric.walks.walk import Walk
 
@@ -45,8 +44,8 @@ def _auto(target: PointSet, moves: Any = None, check_moves: bool = True) -> Walk
         return _by_moves(method, target, moves, check_moves)
     if target.hypergeometric and has_random_tables(target):
         return exact_draws(target)
-    if walk := uniform_tables(target, 300 * len(target.point)):
-        return walk
+    if by_rejection := uniform_tables(target, 300 * len(target.point)):
+        return by_rejection
     with contextlib.suppress(LimitError):
         return _few(target)
     if target.table is None and not target.weighted:
@@ -111,7 +110,7 @@ def _move_walk(
         )
         alone = alone and (not len(moves) or target.points.count() == 1)
     if alone:
-        return Independent.constant(np.array(target.point, target.dtype), target.checked)
+        return exact_draws(target) if _weighed_in_python(target) else target.constant()
     if _weighed_in_python(target):
         return WeighedWalk(target, method, moves, check_moves)
     return MoveWalk(target, method, moves, by_margins)

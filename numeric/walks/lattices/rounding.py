@@ -14,7 +14,6 @@ from exact.errors import InputError, LimitError
 from exact.relaxation import Relaxation, relax
 from numeric.walks.filters import Filtered
 from numeric.walks.lattices.sets import PointSet, coordinates
-from numeric.walks.laws import Independent
 from numeric.walks.polytopes.bodies import centred
 from numeric.walks.polytopes.methods import polytope_walk
 from numeric.walks.walk import Walk
@@ -35,7 +34,7 @@ def rounding_walk(
         raise InputError("the method 'round' draws from the uniform law only; use 'heat-bath' for a weighted target")
     relaxation = relax(target.points, eps, basis, m_prime)
     if not relaxation.dimension:
-        return Independent.constant(np.array(target.point, target.dtype), target.checked)
+        return target.constant()
     return Rounding(target, relaxation, polytope_walk(relaxation.polytope, walk, **options), steps, max_trials)
 
 

@@ -14,6 +14,7 @@ from exact.fibers import Fiber, Tables
 from exact.linalg.dense import height, independent_columns, product, to_array, to_fmpz_mat
 from exact.numbers import common_denominator, integer_array, rational_matrix
 from numeric.walks.arguments import of_dimension, refuse_outside
+from numeric.walks.laws import Independent
 
 
 class PointSet:
@@ -66,6 +67,10 @@ class PointSet:
             inside &= (self.slacks(y) >= 0).all(axis=1)
         refuse_outside(points, inside, "the target")
         return points.astype(self.dtype)
+
+    def constant(self) -> Independent:
+        """The walk on a set that is just `point`."""
+        return Independent.constant(np.array(self.point, self.dtype), self.checked)
 
     def slacks(self, y: np.ndarray) -> np.ndarray:
         """The integer slacks at points given by their chart coordinates."""

@@ -35,7 +35,7 @@ class WeighedWalk(MoveWalk):
 
     def initial(self, chains: int, rng: np.random.Generator) -> np.ndarray:
         states = self._scattered(_CANDIDATES)
-        states = states[np.flatnonzero(self._weights(states))][:STARTS]
+        states = states[np.array(self._weights(states), bool)][:STARTS]
         if not len(states):
             return self.encode(exact_draws(self.target).draw(chains, rng), rng)
         return states[np.arange(chains) % len(states)]

@@ -28,6 +28,8 @@ ALLOWANCE = 1e-9
 LEAST_WIDTH = 16
 """The roundings that must fit between the centre and each facet."""
 
+_OUT_OF_RANGE = "the polytope's size is beyond the range of floats; rescale its coordinates"
+
 
 @dataclass(frozen=True, eq=False)
 class Body:
@@ -121,7 +123,10 @@ def centred(polytope: Polytope, inequalities: np.ndarray | None = None) -> Body:
         body = Body(-_quotients(inequalities[:, 1:], inequalities[:, :1]), frame[0], frame[1:], log_scale)
         if not d:
             return body
-        shift, axes, accurate = _newton(body.rows)
+        with np.errstate(over="ignore"):
+            shift, axes, accurate = _newton(body.rows)
+        if not np.isfinite([shift, *axes]).all():
+            raise InputError(_OUT_OF_RANGE)
         if accurate:
             return _resolved(_with_basis_first(body.moved(shift, axes)))
         log_scale += np.linalg.slogdet(axes)[1]
@@ -138,7 +143,7 @@ def _quotients(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
             return quotients
     except OverflowError:
         pass
-    raise InputError("the polytope's size is beyond the range of floats; rescale its coordinates")
+    raise InputError(_OUT_OF_RANGE)
 
 
 def _newton(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:

@@ -140,6 +140,11 @@ def test_hypergeometric_cells(method, marked, others, taken):
     assert stats.chisquare(np.histogram(cells, edges + 0.5)[0], len(cells) * np.diff(law.cdf(edges))).pvalue > 1e-4
 
 
+def test_hypergeometric_tables_with_empty_and_thin_margins():
+    target = exact.tables([1, 0, 400, 3], [2, 1, 0, 401]).weighted("hypergeometric")
+    numeric.check_draws(numeric.sample(target, 20_000, 1, rng=0)[0], target).assert_passed()
+
+
 @pytest.mark.parametrize("method", ["exact", "heat-bath"])
 def test_hypergeometric_cells_of_a_huge_table(method):
     target = exact.tables([2 * 10**14] * 2, [2 * 10**14] * 2).weighted("hypergeometric")

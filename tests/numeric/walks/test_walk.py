@@ -98,6 +98,8 @@ def test_a_request_too_large_for_memory_is_refused():
         ({"method": "ball", "rescale": True}, "needs `speedy`"),
         ({"method": "ball", "speedy": True, "radius": 1000}, "smaller radius"),
         ({"start": [0, 0, 0]}, "2 coordinates"),
+        ({"kind": "lattice"}, "no option 'kind'"),
+        ({"target": exact.MarkovChain}, "must be a chain"),
         ({"start": 0}, "start"),
         ({"start": [[0, 0], [0, 1]]}, "2 points for 4 chains"),
         ({"start": [0, float("nan")]}, "not a finite number"),
@@ -122,3 +124,7 @@ def test_batched_keeps_labels_and_leaves_its_input_alone():
     assert (numeric.batched(in_place)(states, 4, 0) == 4).all() and not states.any()
     labels = np.fromiter([(0, 1), (2, 3)], object)
     assert numeric.batched(lambda x, rng: x[::-1])(labels, 3, 0).tolist() == [(1, 0), (3, 2)]
+    with pytest.raises(exact.InputError, match="must be a function"):
+        numeric.batched(3)
+    with pytest.raises(exact.InputError, match="must be a sequence"):
+        numeric.batched(in_place)(3, 1)
