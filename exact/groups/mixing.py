@@ -92,7 +92,7 @@ class _Search:
         guess = self.high if self.high is not None else self._guess()
         if guess > self.low + 1 or self.high is None:
             stepping = guess * int(step_cost(self.steps))
-            if self.high is not None or stepping < 20 * self._cost(self._head(guess, 25)):
+            if self.high is not None or stepping < 5 * self._cost(self._head(guess, 25)):
                 self._take_steps(np.float64, 2 * guess)
         return least_time(self._far, self.low, guess, self.high)
 

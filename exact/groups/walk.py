@@ -121,6 +121,10 @@ class GroupWalk(Chain):
     def __contains__(self, state: Any) -> bool:
         return state in self.group
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy works out its own spectrum, since balls cannot be pickled."""
+        return vars(self) | {"_known_spectrum": None}
+
     def _repr_latex_(self) -> str:
         steps, chances = zip(*islice(self.steps.items(), latex.SHOWN + 1))
         header = [latex.label(f"step in {self.group}"), *map(latex.label, steps)]

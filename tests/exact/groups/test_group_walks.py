@@ -1,4 +1,5 @@
 import math
+import pickle
 from fractions import Fraction as F
 
 import networkx as nx
@@ -208,3 +209,10 @@ def test_questions_for_small_chains_are_refused_before_listing():
         with pytest.raises(exact.LimitError):
             question()
     assert "table" not in vars(walk)
+
+
+def test_a_walk_travels_to_another_process_after_its_questions():
+    for walk in (exact.sandpile_walk(nx.complete_graph(4)), exact.recurrence_walk([3], [1], 3)):
+        table, times = walk.bounds(), walk.hitting_times([walk.group.zero])
+        copy = pickle.loads(pickle.dumps(walk))
+        assert copy.bounds() == table and copy.hitting_times([copy.group.zero]) == times
