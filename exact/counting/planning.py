@@ -5,6 +5,7 @@ beforehand, so both are built a little at a time, and neither further than the o
 """
 
 import contextlib
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -17,6 +18,7 @@ from exact.counting.simplices import Simplices
 from exact.errors import LimitError
 from exact.linalg.dense import to_fmpz_mat
 from exact.polytopes import Polytope
+from exact.polytopes.conversion import corners
 from exact.polytopes.pivoting import Bases, Section
 from exact.progress import progress
 
@@ -30,6 +32,8 @@ _MOST_BYTES = 2**28
 """Room for the row numbers of the bases, or for the simplices. A limit past the default has more, in proportion."""
 _FORECAST_AT = 2e9
 """The steps spent on bases before their number is estimated."""
+_FEW_DIMENSIONS = 16
+"""Up to here a triangulation is tried with no look at its vertices first."""
 _FIRST_TRY = 1e7
 """The steps spent on bases before a triangulation is thought of."""
 
@@ -138,5 +142,13 @@ class ConeSearch:
             limit = int(min(budget / (d + 1) / (2000 + 20 * d * d), self._room / 8 / (d + 1)))
             limit += len(self._A)  # any try pays for each row about what a simplex costs
             with contextlib.suppress(LimitError):
-                self._simplices = Simplices(*self._source, limit)
+                if d <= _FEW_DIMENSIONS or self._points is not None or self._has_few_vertices(limit):
+                    self._simplices = Simplices(*self._source, limit)
             self._tried = budget
+
+    def _has_few_vertices(self, limit: int) -> bool:
+        """Whether the vertices are listed in about the time of so many simplices. Degenerate ones can take for ever."""
+        n = len(self._inside) + 1
+        section = Section.of_system(self._A, self._b, self._inside)
+        listing = corners(section, np.eye(n, dtype=np.int64), limit + n, "vertices")
+        return all(work <= 10 * _FIRST_TRY + 1e5 * limit for work in itertools.accumulate(listing))

@@ -253,3 +253,7 @@ def test_too_many_vertices_are_foreseen_and_a_larger_limit_has_room_for_more(mon
 def test_the_forecast_of_the_bases_errs_low():
     cube = np.vstack([np.eye(20, dtype=int), -np.eye(20, dtype=int)])
     assert likely_bases(cube, np.ones(40, int), [0] * 20) == pytest.approx(2**20 / 10, rel=0.01)
+
+
+def test_the_limit_bounds_the_search_for_very_degenerate_vertices():
+    assert tables([1] * 12, [1] * 12).count(limit=2 * 10**9) == math.factorial(12)
