@@ -26,6 +26,6 @@ def likely_bases(A: np.ndarray, b: np.ndarray, inside: Sequence[Fraction]) -> fl
         basis = maximize(A, b, objective.tolist(), inside).basis
         prices = np.linalg.lstsq(rows[basis].T.astype(float), rows.T.astype(float), rcond=None)[0]
         prices /= np.linalg.norm(prices, axis=1, keepdims=True)
-        law = multivariate_normal(cov=prices @ prices.T, allow_singular=True, seed=0)
+        law = multivariate_normal(cov=prices @ prices.T, allow_singular=True, seed=0, maxpts=10_000)
         chances.append(float(law.cdf(np.zeros(len(basis)))))
     return 1 / (10 * max(chances)) if max(chances) > 0 else 1.0
