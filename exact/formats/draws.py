@@ -77,10 +77,17 @@ def _read_numbers(content: str) -> tuple[list[str] | None, np.ndarray]:
                 if np.array_equal(values[: len(first)], first.astype(float)) and np.abs(values).max() < 2**53:
                     return grid.column_labels, values
     grid = parse_grid(content)
-    if grid.column_labels and grid.row_labels and len(set(grid.row_labels)) < len(grid.rows):  # chains named in words
+    if grid.column_labels and grid.row_labels and _names_chains(content, grid):
         chains = np.unique(grid.row_labels, return_inverse=True)[1]
         return ["chain", *grid.column_labels], np.column_stack([chains, _numbers(grid)])
     return grid.column_labels, _numbers(grid)
+
+
+def _names_chains(content: str, grid: Grid) -> bool:
+    """Whether the column of words that the grid took for its rows' labels is headed `chain`."""
+    above = "".join(itertools.islice(io.StringIO(content), grid.rows[0].line - 1))
+    names = set(re.split(r'[\s,;|"]+', above)) - set(grid.column_labels or ())
+    return any(map(_CHAIN.fullmatch, names)) and len(set(grid.row_labels or ())) < len(grid.rows)
 
 
 def _numbers(grid: Grid) -> np.ndarray:
@@ -105,7 +112,8 @@ def _read_cells(content: str, states: Container[Hashable]) -> tuple[list[str] | 
 
     def is_draw(cells: list[str]) -> bool:
         last = next(filter(None, reversed(cells)))
-        return is_number(cells[0]) or (last != "state" and _state([last], states) in states) or last.startswith("(")
+        holds_state = any(_state([x], states) in states or x.startswith("(") for x in (cells[0], last))
+        return is_number(cells[0]) or (holds_state and "state" not in cells)
 
     first = next((i for i, row in enumerate(rows) if row.cells[0] and is_draw(row.cells)), None)
     if first is None:
@@ -163,7 +171,8 @@ def _by_chain(names: list[str] | None, table: np.ndarray) -> np.ndarray:
         raise InputError(f"the columns {', '.join(names)} only count the draws; none holds a coordinate")
     if chain is None:
         return table[None, :, kept]
-    _, groups, lengths = np.unique(table[:, chain], return_inverse=True, return_counts=True)
+    chains, groups, lengths = np.unique(table[:, chain], return_inverse=True, return_counts=True)
     if lengths.min() < lengths.max():
-        raise InputError(f"the chains differ in length, from {lengths.min():,} to {lengths.max():,} draws")
+        short = f"chain {brief(chains.tolist()[lengths.argmin()])!r} has {lengths.min():,} draws"
+        raise InputError(f"the chains differ in length: {short}, and the longest has {lengths.max():,}")
     return table[np.argsort(groups, kind="stable")][:, kept].reshape(len(lengths), lengths[0], len(kept))
