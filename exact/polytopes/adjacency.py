@@ -11,14 +11,14 @@ blocks be skipped.
 import numpy as np
 
 from exact.errors import refuse_past
-from exact.jit import helper, kernel, popcount, trailing_zeros
+from exact.jit import add_low, helper, kernel, popcount, trailing_zeros
 from exact.parallel import parallel_map
 from exact.polytopes.race import Job
 
-_LANES = 32
+_LANES = 64
 
 _CHUNK, _WAVE = 512, 8
-"""The rays that a thread takes at a time, and the chunks between reports of work."""
+"""The most rays that a thread takes at a time, and the chunks between reports of work."""
 
 Index = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 """The blocks, the blocks of their unions, one spare word for each lane, and a count of the blocks compared."""
@@ -26,26 +26,63 @@ Index = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 def separated_pairs(zeros: np.ndarray, signs: np.ndarray, least: int, limit: int, steps: int) -> Job[np.ndarray]:
     """The adjacent rays of opposite signs, as rows (positive, negative). Adjacent rays share at least `least` rows."""
-    order = signs.argsort()
-    if len(zeros) > 256:  # similar sets go together, so that their unions are small
-        order = zeros[:, 0].argsort()
-        order = order[np.lexsort((*zeros[order, 1:].T, signs[order]))]
+    order, negative, positive = (
+        signs.argsort(kind="stable"),
+        int(np.count_nonzero(signs < 0)),
+        int(np.count_nonzero(signs > 0)),
+    )
+    here, there = sorted([range(negative), range(len(zeros) - positive, len(zeros))], key=len)
+    if len(here) > 100 and len(zeros) > 1000:
+        for part in np.split(order, [negative, len(zeros) - positive]):
+            _cluster(zeros[part], part)
     sets, blocks, unions = _in_blocks.sized(steps)(zeros, order)
-    negative, positive = int(np.count_nonzero(signs < 0)), int(np.count_nonzero(signs > 0))
-    here, there = sorted([range(negative), range(len(sets) - positive, len(sets))], key=len)
     search, found = _edges.sized(steps), [np.empty((0, 2), np.int64)]
-    starts, total = here[::_CHUNK], 0
+    chunk = min(_CHUNK, 2**26 // sets.size + 1)  # short enough for Ctrl-C
+    starts, total = here[::chunk], 0
 
     def edges_from(start: int) -> tuple[np.ndarray, int]:
-        return search(sets, blocks, unions, least, (start, min(start + _CHUNK, here.stop)), (there.start, there.stop))
+        return search(sets, blocks, unions, least, (start, min(start + chunk, here.stop)), (there.start, there.stop))
 
     for k in range(0, len(starts), _WAVE):
         pairs, compared = zip(*(parallel_map if len(starts) > 1 else map)(edges_from, starts[k : k + _WAVE]))
         found += pairs
         total += sum(map(len, pairs))
         refuse_past(limit, len(sets) - negative + total, "the double description has at least {} rays")
-        yield sum(compared) * (4 + 4 * sets.shape[1])
+        yield sum(compared) * (6 + 8 * sets.shape[1])
     return order[np.concatenate(found)]
+
+
+@kernel
+def _cluster(sets: np.ndarray, names: np.ndarray) -> None:
+    """Put similar sets together, with their names: split them by the row that fewest of a sample have, and so on."""
+    words = sets.shape[1]
+    stops, votes = np.empty(len(sets) + 1, np.int64), np.empty((words, 64), np.int64)
+    start, depth, stops[0] = 0, 0, len(sets)
+    while depth >= 0:
+        size = stops[depth] - start
+        if size <= _LANES:
+            start, depth = stops[depth], depth - 1
+            continue
+        best, word, bit = _LANES, 0, 0
+        for w in range(words):
+            for k in range(votes.shape[1]):
+                votes[w, k] = 0
+            for i in range(_LANES):
+                sample = sets[start + i * size // _LANES, w]
+                for k in range(votes.shape[1]):
+                    votes[w, k] += sample >> k & 1
+            for k in range(votes.shape[1]):
+                if 0 < votes[w, k] < best:
+                    best, word, bit = votes[w, k], w, k
+        middle = start  # no two sets are equal, so neither part is empty
+        for i in range(start, stops[depth]):
+            lacks = ~sets[i, word] >> bit & 1
+            names[i], names[middle] = names[middle], names[i]
+            for w in range(words):
+                sets[i, w], sets[middle, w] = sets[middle, w], sets[i, w]
+            middle += lacks
+        depth += 1
+        stops[depth] = middle
 
 
 @kernel
@@ -142,11 +179,11 @@ def _gather(
         compared[0] += 1 + popcount(hopeful)
         while hopeful:
             block = group * _LANES + trailing_zeros(hopeful)
-            hopeful &= hopeful - 1
+            hopeful &= add_low(hopeful, -1)
             hits = _matches(blocks, block, own, least, required, tally) & _lanes(block, start, stop)
             while hits:
                 found[count] = block * _LANES + trailing_zeros(hits)
-                hits &= hits - 1
+                hits &= add_low(hits, -1)
                 count += 1
     return count
 
@@ -165,7 +202,7 @@ def _held_more_than(times: int, blocks: np.ndarray, total: int, rows: np.ndarray
 @helper(_nrt=False, forceinline=True)
 def _lanes(block: int, start: int, stop: int) -> int:
     """A bit for each lane of the block that is in the range."""
-    return (1 << min(stop - block * _LANES, _LANES)) - (1 << max(start - block * _LANES, 0))
+    return ~(-2 << min(stop - block * _LANES, _LANES) - 1) & -1 << max(start - block * _LANES, 0)
 
 
 @helper(_nrt=False, forceinline=True)

@@ -106,7 +106,7 @@ class SystemBody(Body):
 
     def _decomposition(self, functions: np.ndarray, limit: int) -> Job[Cones | Pyramids]:
         def by_descent() -> Job[Pyramids]:
-            vertices = yield from extreme_rays(self.section.rows, limit)
+            vertices = yield from extreme_rays(self.section.rows, _most_rays(limit))
             return Pyramids((yield from descend(self.section.rows, vertices, limit)))
 
         return interleave(Cones.of_section(self.section, functions, limit), by_descent())
@@ -139,7 +139,12 @@ class PointBody(Body):
 
     def _triangulation(self, limit: int) -> Job[Pyramids | Simplices]:
         def by_descent() -> Job[Pyramids]:
-            facets = yield from extreme_rays(self.section.rows, limit + 10_000)
+            facets = yield from extreme_rays(self.section.rows, _most_rays(limit))
             return Pyramids((yield from descend(facets, self.section.rows, limit + 10_000)))
 
         return interleave(Simplices.of_points(self.section, limit), by_descent())
+
+
+def _most_rays(limit: int) -> int:
+    """A ray on the way to a descent takes the memory of several pieces."""
+    return limit // 8 + 10_000

@@ -4,6 +4,7 @@ import numpy as np
 
 from exact.errors import refuse_past
 from exact.linalg.dense import product
+from exact.polytopes.charts import Chart, null_rows
 from exact.polytopes.description import bitsets, extreme_rays
 from exact.polytopes.pivoting import Section, Tally
 from exact.polytopes.race import Job, interleave, race
@@ -31,6 +32,14 @@ def corners(section: Section, functions: np.ndarray, limit: int, name: str, riva
         return product(rays, functions)
 
     return interleave(by_pivoting(), by_description())
+
+
+def generators_of(chart: Chart, limit: int) -> np.ndarray:
+    """Points (t, t·x) and rays (0, r) that generate a set, which may hold whole lines."""
+    rows = np.vstack([np.column_stack([chart.b, -chart.A]), np.eye(1, chart.dimension + 1, dtype=np.int64)])
+    lines = np.vstack([sign * null_rows(rows) for sign in (1, -1)])
+    across = race("Listing vertices and rays", extreme_rays(np.vstack([rows, lines]), limit))
+    return chart.lift_rows(np.vstack([across, lines]))
 
 
 def essential_rows(section: Section, bounded: bool, limit: int) -> list[int]:

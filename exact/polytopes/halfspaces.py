@@ -41,6 +41,9 @@ def find_ray(chart: Chart) -> list[int] | None:
     alone = chart.A[np.count_nonzero(chart.A, axis=1) == 1]
     if (alone > 0).any(axis=0).all() and (alone < 0).any(axis=0).all():  # a box holds it
         return None
+    for sign in (1, -1):
+        if (free := (sign * chart.A <= 0).all(axis=0)).any():  # no row stands in the way of an axis
+            return primitive([sign * x for x in chart.basis[free.argmax()].tolist()])
     try:
         # The total slack grows along every ray that is not part of a line, and a line leaves a pin in the basis.
         best = maximize(chart.A, chart.b, _total_slack(chart.A), chart.interior)

@@ -80,7 +80,7 @@ class Hull(Polytope):
 
     @cached_property
     def _flat(self) -> Flat | None:
-        return Flat.solving(null_rows(self.generators))
+        return Flat.solving(null_rows(self.generators)) if len(self.generators) else None
 
     @cached_property
     def _body(self) -> PointBody:

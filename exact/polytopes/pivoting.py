@@ -1,12 +1,4 @@
-"""Reverse search over the lexicographically feasible bases of a polytope.
-
-Loosening row k by ε^k makes a polytope simple. Its vertices are the feasible bases, which triangulate the normal cones
-of the true vertices. The simplex method with Bland's rule leads from each to one root, and the search walks that tree
-backwards, so it remembers nothing. The work is linear in the number of bases: best when few vertices are degenerate.
-
-The polytope is a section `unit @ x == 1` of the cone `rows @ x >= 0`. In its tableau, with divisor D, row i says
-D·slack_i = T[d, i] + Σ_j T[j, i]·slack_j over the d rows j of the basis.
-"""
+"""A polytope's feasible bases, in runs: this sets up the tableau, drives `reverse_search` and widens its numbers."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -18,22 +10,30 @@ from typing import NamedTuple
 import numpy as np
 
 from exact.errors import LimitError, refuse_past
-from exact.jit import helper, kernel
 from exact.linalg.dense import to_array, to_fmpz_mat
 from exact.numbers import integer_array
 from exact.polytopes.charts import null_rows
 from exact.polytopes.race import HopelessError
+from exact.polytopes.reverse_search import (
+    COLUMN,
+    DEGENERATE,
+    DEPTH,
+    DONE,
+    FOUND,
+    KEPT,
+    PAUSED,
+    UNBOUNDED,
+    VISITED,
+    search,
+)
 from exact.polytopes.simplex import deepest_point, maximize, unbounded
-from exact.polytopes.tableau import Encoding, eliminate, minor
+from exact.polytopes.tableau import Encoding
 
 _KEPT_CELLS = 1 << 16
 """The tableaux of the nearest ancestors are kept, within about this many cells, to save pivoting back to them."""
 
 _CHUNK_CELLS = 1 << 23
 """The tableau cells computed between returns to Python: some milliseconds of work."""
-
-_DEPTH, _COLUMN, _KEPT, _FOUND, _VISITED, _DEGENERATE = range(6)
-_PAUSED, _DONE, _UNBOUNDED = range(3)
 
 
 class Bases(NamedTuple):
@@ -125,32 +125,32 @@ class Section:
         traces = 0 if traced is None else len(traced)
         # Labels number the rows by falling perturbation. `place` gives a label's row, or ~column if in the basis.
         place = np.array([*range(m - d), *range(-1, -d - 1, -1), *range(m - d, height)])
-        labels, ranking = np.array([*range(m - d), *range(m - d, m)]), np.arange(d)
+        labels, ranking = np.arange(m), np.arange(d)
         state = np.array([0, -1, 0, 0, 0, 0])
         most = most_vertices(m, d)
-        encoding = Encoding.choose(table, _search, 3 * most * table.size)
-        batch, status, ring = 0, _PAUSED, None
+        encoding = Encoding.choose(table, search, 3 * most * table.size)
+        batch, status, ring = 0, PAUSED, None
         ties = 1 + np.count_nonzero(table[d, : m - d] == 0) / (d + 1)  # they slow the ratio tests
-        while status != _DONE:
+        while status != DONE:
             if ring is None:
                 ring = encoding.empty(min(max(2, _KEPT_CELLS // table.size), 32), *table.shape)
-                ring[state[_DEPTH] % len(ring)], state[_KEPT] = encoding.encode(table), 0
+                ring[state[DEPTH] % len(ring)], state[KEPT] = encoding.encode(table), 0
             cost = table.size * (1 + encoding.digits) ** 2 + 600 if encoding.base else 200 * table.size
             batch = min(2 * batch + _CHUNK_CELLS // 64 // cost + 1, _CHUNK_CELLS // cost + 1, most + 1)
             found = np.empty((batch, d), dtype=np.int32)
             numbers = encoding.empty(batch, 1 + len(watch) + traces * (d + 1))
-            state[_FOUND], before = 0, state[_VISITED]
+            state[FOUND], before = 0, state[VISITED]
             arguments = place, labels, ranking, watch, traces, distinct, found, numbers
             failed = False
             try:
-                status = encoding.runner(_search)(ring, encoding.empty(2, 2, 3), encoding.base, state, *arguments)
+                status = encoding.runner(search)(ring, encoding.empty(2, 2, 3), encoding.base, state, *arguments)
             except OverflowError:
                 failed = True
-            if status == _UNBOUNDED:
-                kept = np.delete(labels[m - d :], state[_COLUMN])
+            if status == UNBOUNDED:
+                kept = np.delete(labels[m - d :], state[COLUMN])
                 ray = null_rows(np.vstack([self.rows[order[kept]], self.unit]))[0].astype(object)
                 raise unbounded((ray if (self.rows @ ray).min() >= 0 else -ray)[1:].tolist())
-            count = state[_FOUND]
+            count = state[FOUND]
             values = encoding.decode(numbers[:count].swapaxes(0, 1))
             yield Bases(
                 order[found[:count]],
@@ -158,11 +158,11 @@ class Section:
                 values[:, 1 : 1 + len(watch)],
                 values[:, 1 + len(watch) :].reshape(count, traces, d + 1),
                 _bulk(table.size, values),
-                0 if status == _DONE else (state[_VISITED] - before) * cost * ties,
-                state[_DEGENERATE] / (state[_VISITED] + 1),
+                0 if status == DONE else (state[VISITED] - before) * cost * ties,
+                state[DEGENERATE] / (state[VISITED] + 1),
             )
             if failed:
-                table = encoding.decode(ring[state[_DEPTH] % len(ring)])
+                table = encoding.decode(ring[state[DEPTH] % len(ring)])
                 encoding, ring = encoding.wider(table), None
 
     def _tableau(self, watched: np.ndarray, traced: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -209,173 +209,3 @@ def most_vertices(m: int, d: int) -> int:
     """The upper bound theorem, capped at what a float holds."""
     half = (d + 1) // 2
     return min(math.comb(m - half, d // 2) + math.comb(max(m - d // 2 - 1, 0), max(half - 1, 0)), 2**62)
-
-
-@kernel(_nrt=False)
-def _search(
-    ring: np.ndarray,
-    spare: np.ndarray,
-    base: int,
-    state: np.ndarray,
-    place: np.ndarray,
-    labels: np.ndarray,
-    ranking: np.ndarray,
-    watch: np.ndarray,
-    traces: int,
-    distinct: bool,
-    found: np.ndarray,
-    numbers: np.ndarray,
-) -> int:
-    """Carry on from `state` for `len(found)` bases. An overflow leaves the state as it was before the failed step.
-
-    `labels` lists the rows of the tableau and then its columns, and `ranking` the columns by rising label.
-    """
-    d, slots = len(ranking), len(ring)
-    goal = len(labels) - d  # the objective's row, after those of the inequalities
-    last = state[_VISITED] + len(found)
-    while True:
-        depth, s = state[_DEPTH], state[_COLUMN]
-        table = ring[depth % slots]
-        if s < 0:
-            if state[_VISITED] == last:
-                return _PAUSED
-            repeated = _repeats_vertex(table[0], labels, goal)
-            if not (distinct and repeated):
-                _record(table, place, labels, watch, traces, found[state[_FOUND]], numbers[state[_FOUND]])
-                state[_FOUND] += 1
-            state[_VISITED] += 1
-            state[_DEGENERATE] += repeated
-            state[_COLUMN] = s = 0
-        r = -1
-        while s < d:
-            if table[0, s, goal] < 0:
-                r = _blocking_row(table, labels, ranking, s, spare, base)
-                if r < 0:
-                    state[_COLUMN] = s
-                    return _UNBOUNDED
-                if _leads_back(table, labels, ranking, s, r, spare, base):
-                    break
-            s += 1
-        step = 1 if s < d else -1
-        if step < 0:
-            if depth == 0:
-                return _DONE
-            k = 0
-            while table[0, ranking[k], goal] <= 0:
-                k += 1
-            s = ranking[k]
-            r = _blocking_row(table, labels, ranking, s, spare, base)
-        if step > 0 or state[_KEPT] == 0:
-            _pivot(table, ring[(depth + step) % slots], s, r, base)
-        _exchange(place, labels, ranking, s, r)
-        state[_DEPTH], state[_COLUMN] = depth + step, -1 if step > 0 else s + 1
-        state[_KEPT] = max(0, min(state[_KEPT] + step, slots - 1))
-
-
-@helper(error_model="numpy", forceinline=True)
-def _blocking_row(
-    table: np.ndarray, labels: np.ndarray, ranking: np.ndarray, s: int, spare: np.ndarray, base: int
-) -> int:
-    """The first row met along edge s, with ties settled by the perturbation, or -1."""
-    d, best = len(ranking), -1
-    goal = len(labels) - d
-    if isinstance(table[0, 0, 0], float):  # floats settle most tests, and without branches that are hard to predict
-        least = second = math.inf
-        for i in range(goal):
-            ratio = table[0, d, i] / -table[0, s, i] if table[0, s, i] < 0 else math.inf
-            best = i if ratio < least else best
-            least, second = min(least, ratio), min(second, max(least, ratio))
-        if second > least * (1 + 1e-12):
-            return best
-    best = -1
-    for i in range(goal):
-        if table[0, s, i] >= 0:
-            continue
-        if best < 0:
-            best = i
-            continue
-        later = minor(table, s, d, best, i, spare, base)
-        k, first = 0, min(labels[i], labels[best])
-        while later == 0 and k < d and labels[goal + ranking[k]] < first:
-            later = -minor(table, s, ranking[k], best, i, spare, base)
-            k += 1
-        if later < 0 or (later == 0 and labels[best] == first):
-            best = i
-    return best
-
-
-@helper(forceinline=True)
-def _leads_back(
-    table: np.ndarray, labels: np.ndarray, ranking: np.ndarray, s: int, r: int, spare: np.ndarray, base: int
-) -> bool:
-    """Whether Bland's rule would undo the pivot (s, r): no column of a lower label would then improve."""
-    goal = len(labels) - len(ranking)
-    for k in range(len(ranking)):
-        j = ranking[k]
-        if labels[goal + j] > labels[r]:
-            break
-        if minor(table, s, j, r, goal, spare, base) > 0:
-            return False
-    return True
-
-
-@helper
-def _repeats_vertex(values: np.ndarray, labels: np.ndarray, goal: int) -> bool:
-    """Whether a tight row could replace one of a lower label. At each vertex, just one basis allows no such trade."""
-    d = len(labels) - goal
-    for i in range(goal):
-        if values[d, i] == 0:
-            for j in range(d):
-                if (values[j, i] != 0) & (labels[goal + j] < labels[i]):
-                    return True
-    return False
-
-
-@helper
-def _pivot(old: np.ndarray, new: np.ndarray, s: int, r: int, base: int) -> None:
-    eliminate(old, new, s, r, base)
-    for k in range(len(old)):
-        for i in range(old.shape[2]):
-            new[k, s, i] = -old[k, s, i]
-        for j in range(old.shape[1]):
-            new[k, j, r] = old[k, j, r]
-        new[k, s, r] = -old[k, -1, -1]
-
-
-@helper
-def _exchange(place: np.ndarray, labels: np.ndarray, ranking: np.ndarray, s: int, r: int) -> None:
-    goal = len(labels) - len(ranking)
-    labels[r], labels[goal + s] = labels[goal + s], labels[r]
-    place[labels[r]], place[labels[goal + s]] = r, ~s
-    k = 0
-    while ranking[k] != s:
-        k += 1
-    while k > 0 and labels[goal + ranking[k - 1]] > labels[goal + s]:
-        ranking[k], k = ranking[k - 1], k - 1
-    while k + 1 < len(ranking) and labels[goal + ranking[k + 1]] < labels[goal + s]:
-        ranking[k], k = ranking[k + 1], k + 1
-    ranking[k] = s
-
-
-@helper
-def _record(
-    table: np.ndarray,
-    place: np.ndarray,
-    labels: np.ndarray,
-    watch: np.ndarray,
-    traces: int,
-    basis: np.ndarray,
-    numbers: np.ndarray,
-) -> None:
-    d = len(basis)
-    goal = len(labels) - d
-    for j in range(d):
-        basis[j] = labels[goal + j]
-    for k in range(len(table)):
-        numbers[k, 0] = table[k, -1, -1]
-        for w in range(len(watch)):
-            i = place[watch[w]]
-            numbers[k, 1 + w] = table[k, d, max(i, 0)] * int(i >= 0)
-        for t in range(traces):
-            for j in range(d + 1):
-                numbers[k, 1 + len(watch) + t * (d + 1) + j] = table[k, j, goal + t]

@@ -15,8 +15,8 @@ from exact.numbers import integer, integer_array, primitive, rational
 from exact.polytopes import simplex
 from exact.polytopes.arguments import common_width, homogeneous, read_polynomial, read_rows, read_system, read_vector
 from exact.polytopes.bodies import Body, SystemBody, Triangulation
-from exact.polytopes.charts import Chart, Flat, Point
-from exact.polytopes.conversion import essential_rows
+from exact.polytopes.charts import Chart, Flat, Point, primitive_rows
+from exact.polytopes.conversion import essential_rows, generators_of
 from exact.polytopes.halfspaces import find_chart, find_ray, independent_blocks, mapped_system
 from exact.polytopes.listing import sorted_points
 from exact.polytopes.moments import Monomial
@@ -345,9 +345,14 @@ class Polytope:
 
     def _mapped(self, transform: np.ndarray) -> "Polytope":
         """The image under the map that multiplies (1, x) by this integer matrix."""
-        if not self.is_empty and (system := mapped_system(self.chart, transform)):
+        from exact.polytopes.hull import hull_of
+
+        if self.is_empty:
+            return hull_of(transform[:0], MAX_LISTED)
+        if system := mapped_system(self.chart, transform):
             return Polytope.from_slacks(*system)
-        return Polytope.from_points(self.vertices() or np.zeros((0, self.ambient_dimension)))._mapped(transform)
+        rows = self._body.vertices(MAX_LISTED) if self.is_bounded else generators_of(self.chart, MAX_LISTED)
+        return hull_of(primitive_rows(product(rows, transform)), MAX_LISTED)
 
     # Shared steps
 

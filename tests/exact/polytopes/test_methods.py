@@ -1,5 +1,6 @@
 """Every method against brute force, and so against the others, on small polytopes."""
 
+import gc
 import itertools
 import math
 from fractions import Fraction
@@ -194,3 +195,41 @@ def test_long_listings_are_sorted_exactly():
     big = 2**60
     rows = np.array([[big + i % 7, big - i % 11, i] for i in range(8000)])
     assert sorted_points(rows) == sorted((Fraction(x, t), Fraction(y, t)) for t, x, y in rows.tolist())
+
+
+def test_long_listings_of_unlike_fractions_are_in_lowest_terms():
+    rng = np.random.default_rng(0)
+    rows = rng.integers(-(2**55), 2**55, (6000, 4)) * rng.integers(1, 99, (6000, 4))
+    rows[:, 0], rows[::50, 1], rows[1::50, 2] = abs(rows[:, 0]), 0, rows[1::50, 0]
+    for same in (rows, rows.astype(object) * 6**20):
+        assert sorted_points(same) == sorted(tuple(Fraction(x, t) for x in tops) for t, *tops in rows.tolist())
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_a_listing_leaves_the_collector_as_it_was(enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        sorted_points(np.ones((10_000, 3), np.int64))
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_many_degenerate_rays_are_those_of_reverse_search(monkeypatch, threads):
+    monkeypatch.setenv("NUMBA_NUM_THREADS", threads)
+    d = 14
+    A = np.array([*np.eye(d), *-np.eye(d), [1] * d, *np.random.default_rng(0).integers(-1, 2, (40, d))], np.int64)
+    section = Section.of_system(A, np.array([1] * d + [0] * d + [6] + [4] * 40), [Fraction(1, 99)] * d)
+    found = np.concatenate([run.values for run in section.bases(np.eye(d + 1, dtype=np.int64), distinct=True)])
+    assert sorted_points(race("", extreme_rays(section.rows, LIMIT))) == sorted_points(found)
+
+
+@given(st.integers(1, 6), st.sampled_from([1, 2, 50, 10**4]), st.integers(0, 999))
+def test_placing_agrees_with_reverse_search(both_ways, d, size, seed):
+    points = np.random.default_rng(seed).integers(0, size + 1, (2 * d + 2, d))
+    polar = Section.polar_to(np.unique(np.insert(points, 0, 1, axis=1), axis=0))
+    assume(rank(polar.rows[:, 1:].tolist()) == d)
+    placed = race("", Simplices.of_points(polar, LIMIT))
+    assert sum(placed.tops.tolist()) == sum(race("", Simplices.of_polar(polar, LIMIT)).tops.tolist())
+    assert [abs(to_fmpq_mat(polar.rows[row].tolist()).det()) for row in placed.indices] == placed.tops.tolist()

@@ -263,3 +263,11 @@ def test_notebooks_show_the_description_given():
     )
     for large in (Polytope(np.ones((99, 99)), [10**5000] * 99), Polytope.from_points(np.eye(99))):
         assert "dots" in large._repr_latex_() and len(large._repr_latex_()) < 3000
+
+
+def test_an_unbounded_set_has_images_under_any_map():
+    strip, quadrant = Polytope([[-1, 0], [1, 0]], [0, 3]), Polytope([[-1, 0], [0, -1]], [-1, 0])
+    assert strip.image([[2, 0]], [1]).vertices() == [(1,), (7,)]
+    assert strip.image([[1, 1]]).facets() == ([], [])
+    assert quadrant.image([[1, 1]]).facets() == ([[-1]], [-1])
+    assert quadrant.image([[0, 0]], [5]).vertices() == [(5,)]
