@@ -22,7 +22,8 @@ QUICK_COUNT = 3 * 10**7
 """The work, in about nanoseconds, that "auto" spends to learn whether the points are few."""
 
 SLOW_COUNT = 10**10
-"""The work that it spends on counting when no walk will do."""
+MOST_COORDINATES = 400
+"""When no walk will do, it spends this much on counting and then tries rounding, unless the points are longer."""
 
 
 def lattice_walk(target: Any, method: str = "auto", **options: Any) -> Walk:
@@ -51,19 +52,22 @@ def _auto(target: PointSet, moves: Any = None, check_moves: bool = True) -> Walk
     if target.table is None and not target.weighted:
         with contextlib.suppress(LimitError):
             return _round(target, max_trials=200)
+    walk = None
     try:
         walk = _move_walk(method, target, markov_moves(target, limit=5000), check_moves, by_margins=True)
-        if check_moves:
-            walk.schedule()
+        walk.schedule()
         return walk
     except LimitError as error:
         obstacle = error
-    with contextlib.suppress(LimitError):
-        target.points.count(SLOW_COUNT)
-        return exact_draws(target)
-    if not target.weighted:
+    if len(target.point) <= MOST_COORDINATES:
         with contextlib.suppress(LimitError):
-            return _round(target)
+            target.points.count(SLOW_COUNT)
+            return exact_draws(target)
+        if not target.weighted:
+            with contextlib.suppress(LimitError):
+                return _round(target)
+    if walk:
+        return walk  # it can still run on a schedule that the user gives
     raise LimitError(f"no method is within its default limits on this target; for a walk by moves, {obstacle}")
 
 

@@ -106,7 +106,7 @@ def test_zero_weights_never_cut_a_walk_off_in_silence():
             numeric.sample(corners(11), 10, method=method)
     with pytest.raises(exact.LimitError, match="weight 0 may cut the walk off"):
         numeric.sample(corners(10**4), 10)
-    assert numeric.sample(corners(10**4), 5, start=[0, 0], burn_in=9, thin=9, check_moves=False).max() < 2500
+    assert numeric.sample(corners(10**4), 5, 1, "simple", [0, 0], burn_in=9, thin=9, check_moves=False).max() < 2500
     with pytest.raises(exact.InputError, match="its weight is 0"):
         numeric.sample(corners(11), 1, method="simple", start=[5, 5], check_moves=False)
     gapped = exact.models.cube(1, 4).lattice_points().weighted(lambda x: abs(x[0] - 2))
@@ -121,6 +121,14 @@ def test_a_walk_held_on_a_local_peak_is_not_taken_to_have_mixed(monkeypatch):
     fiber = exact.Fiber([[1, 1, 0, 0, 0, 0], [0, 0, 2152, 4329, 2905, 457]], [3000, 461_716])
     with pytest.raises(exact.LimitError, match="steps for each nearly independent draw"):
         numeric.sample(fiber.weighted("hypergeometric"), 10, method="heat-bath")
+
+
+def test_a_huge_sparse_table_needs_a_schedule(monkeypatch):
+    monkeypatch.setattr("numeric.walks.lattices.moves.PILOT_WORK", 1e3)
+    permutations = exact.tables([1] * 100, [1] * 100)
+    with pytest.raises(exact.LimitError, match="pass `thin` and `burn_in`"):
+        numeric.sample(permutations, 1)
+    assert numeric.sample(permutations, 1, 1, thin=1, burn_in=100).sum() == 100
 
 
 def test_a_table_with_a_few_heavy_margins_mixes():
