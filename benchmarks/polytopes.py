@@ -65,6 +65,7 @@ JOBS: dict[str, Callable[[], Any]] = {
     "volume, order polytope in dimension 26": lambda: order_polytope(26).volume(),
     "volume, cut polytope 6": lambda: cut_polytope(6).volume(),
     "volume, 34 points in dimension 10": lambda: Polytope.from_points(uniform(34, 10, 100)).volume(),
+    "volume, 60 0/1 points in dimension 10": lambda: Polytope.from_points(uniform(60, 10, 100) % 2).volume(),
     "volume, 1,000 cut 4-cubes": tiny_volumes,
     "covariance, 4×4 transportation": lambda: transportation([36, 37, 35, 12], [31, 37, 23, 29]).covariance(),
     "covariance, 20 halfspaces in dimension 6": lambda: halfspaces(20, 6, 10).covariance(),

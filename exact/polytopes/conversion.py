@@ -10,6 +10,9 @@ from exact.polytopes.pivoting import Section, Tally
 from exact.polytopes.race import Job, interleave, race
 from exact.polytopes.simplex import maximize
 
+_IDLE_WORK = 200_000
+"""The work on repeated bases that counts as one vertex."""
+
 
 def corners(section: Section, functions: np.ndarray, limit: int, name: str, rivalled: bool = False) -> Job[np.ndarray]:
     """For each vertex x of the section, a positive multiple of `x @ functions`.
@@ -19,9 +22,13 @@ def corners(section: Section, functions: np.ndarray, limit: int, name: str, riva
 
     def by_pivoting() -> Job[np.ndarray]:
         runs, tally = [], Tally(limit, f"the polytope has at least {{}} {name}")
+        idle = 0.0
         for run in section.bases(watched=functions.T, distinct=True):
             runs.append(run.values)
             tally.add(len(run.values), run)
+            idle += run.work * run.degenerate
+            if idle > 1000 * _IDLE_WORK:  # bases that repeat a vertex count too, so that the limit bounds the time
+                refuse_past(limit, int(idle / _IDLE_WORK), f"the repeated bases so far are worth {{}} {name}")
             # The rival is about as quick for each vertex as this is for each basis, unless its rays pile up on the way.
             yield run.work * (1 if rivalled else min(30, run.repeats**1.5))
         return np.concatenate(runs)

@@ -31,7 +31,8 @@ def sorted_points(rows: np.ndarray) -> list[Point]:
             order = lexicographic_order(rows)
             return [x for start in range(0, len(rows), step) for x in points(rows[order[start : start + step]])]
         values, ranks = _ranked(rows)
-        order, found = np.lexsort(ranks[::-1]), []
+        order = np.lexsort(ranks[::-1])
+        found: list[Point] = []
         for start in range(0, len(rows), step):
             found += zip(*values.take(ranks.take(order[start : start + step], axis=1)).tolist())
         return found

@@ -271,3 +271,9 @@ def test_an_unbounded_set_has_images_under_any_map():
     assert strip.image([[1, 1]]).facets() == ([], [])
     assert quadrant.image([[1, 1]]).facets() == ([[-1]], [-1])
     assert quadrant.image([[0, 0]], [5]).vertices() == [(5,)]
+
+
+def test_a_limit_bounds_the_bases_that_repeat_a_vertex():
+    sums = np.vstack([np.kron(np.eye(12), np.ones(12)), np.kron(np.ones(12), np.eye(12))])
+    with pytest.raises(LimitError, match="past the limit of 200"):
+        Polytope(-np.eye(144), [0] * 144, (sums, [1] * 24)).triangulation(200)
