@@ -13,6 +13,8 @@ from exact.chains.table import State, Table, shown
 from exact.display import brief
 from exact.errors import InputError
 
+_PRINTED_STATES = 6
+
 
 class MarkovChain(Chain):
     """A chain with rational transition probabilities, stored sparsely.
@@ -96,5 +98,8 @@ class MarkovChain(Chain):
         return latex.display(latex.table(["P", *labels], [[name, *row] for name, row in zip(labels, rows)]))
 
     def __repr__(self) -> str:
+        if self.size <= _PRINTED_STATES:
+            rows = "; ".join(" ".join(map(brief, row)) for row in self.matrix())
+            return f"<MarkovChain on {brief(self._table.states, 60)}: [{rows}]>"
         transitions = len(self._table.given.values)
         return f"<MarkovChain: {self.size:,} states {brief(self._table.states[:20], 60)}, {transitions:,} transitions>"

@@ -5,12 +5,13 @@ import functools
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
 from exact.jit import intrinsics
@@ -34,6 +35,10 @@ def dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Callabl
 class _Cache(FunctionCache):
     """numba's cache watches the kernel's own file. This one also watches the helpers and constants it reaches."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self._cache_path, self._impl.filename_base)
+
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         digest = hashlib.sha256(_source(intrinsics.__file__))
         for part in _ingredients(self._py_func, set()):
@@ -45,6 +50,24 @@ class _Cache(FunctionCache):
         if found is None:
             _announce_compiling()
         return found
+
+
+@dataclass
+class _Files:
+    """Files named by their key. numba numbers them, so processes that compile at once could load each other's code."""
+
+    folder: str
+    name: str
+
+    def save(self, key: Any, data: Any) -> None:
+        self._file(key).save(key, data)
+
+    def load(self, key: Any) -> Any:
+        return self._file(key).load(key)
+
+    def _file(self, key: Any) -> IndexDataCacheFile:
+        digest = hashlib.sha256(repr((key, numba.__version__)).encode()).hexdigest()
+        return IndexDataCacheFile(self.folder, f"{self.name}-{digest[:20]}", digest)
 
 
 def _ingredients(function: Any, seen: set[Any]) -> Iterator[bytes]:

@@ -24,7 +24,7 @@ _EPSILONS = [Fraction(9, 20), Fraction(1, 4), Fraction(1, 10), Fraction(1, 100),
 
 def _table(coefficients: list[int], initial: list[int]) -> Found:
     walks = [recurrence_walk(coefficients, initial, n) for n in range(1, 10)]
-    times = [walk.mixing_time() for walk in walks]
+    times = [int(walk.mixing_time()) for walk in walks]
     strict = [t + (walk.distance(t) == Fraction(1, 4)) for walk, t in zip(walks, times)]
     return Found(times, rounds_of_squaring=[t and 1 + (t - 1).bit_length() for t in strict])
 
