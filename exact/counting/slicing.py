@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from exact.counting.barvinok import ConeSum
-from exact.counting.barvinok.cones import times
 from exact.counting.barvinok.splitting import coordinates
 from exact.errors import LimitError
+from exact.linalg.dense import times
 from exact.numbers import integer_array, object_array
 from exact.polytopes.pivoting import feasible_bases
 from exact.progress import progress

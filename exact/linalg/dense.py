@@ -32,9 +32,19 @@ def to_fractions(matrix: fmpq_mat) -> list[list[Fraction]]:
 
 def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The product of two integer matrices, which cannot wrap."""
-    if a.dtype == b.dtype == np.int64 and height(a) * height(b) * len(b) < 2**63:
-        return a @ b
+    if a.dtype == b.dtype == np.int64:
+        bound = height(a) * height(b) * len(b)
+        if bound < 2**53 and a.size * b.size > 10**6:  # floats hold every partial sum, and have BLAS
+            return (a.astype(float) @ b.astype(float)).astype(np.int64)
+        if bound < 2**63:
+            return a @ b
     return to_array(to_fmpz_mat(a) * to_fmpz_mat(b))
+
+
+def times(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The entrywise product, wide enough that sums along an axis cannot wrap either."""
+    narrow = a.dtype == b.dtype == np.int64 and height(a) * height(b) * max(a.shape[1:], default=1) < 2**62
+    return a * b if narrow else a.astype(object) * b.astype(object)
 
 
 def height(array: np.ndarray) -> int:

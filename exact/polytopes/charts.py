@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from exact.linalg.dense import height, independent_columns, product, to_array, to_fmpz_mat
+from exact.linalg.dense import independent_columns, product, to_array, to_fmpz_mat
 from exact.linalg.lattices import integer_kernel, integer_solution
 from exact.numbers import common_denominator, integer_array, primitive
 
@@ -131,8 +131,3 @@ def right_inverse(matrix: np.ndarray, columns: list[int] | None = None) -> np.nd
     result = np.zeros(matrix.shape[::-1], dtype=inverse.dtype)
     result[columns] = inverse
     return result
-
-
-def times(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The entrywise product of integer arrays, which cannot wrap."""
-    return a * b if height(a) * height(b) < 2**63 else a.astype(object) * b

@@ -13,8 +13,7 @@ import numpy as np
 
 from exact.errors import refuse_past
 from exact.jit import add_low, helper, kernel, mul_low, poll, popcount, trailing_zeros
-from exact.linalg.dense import product
-from exact.polytopes.charts import times
+from exact.linalg.dense import product, times
 from exact.polytopes.description import bitsets
 from exact.polytopes.listing import GOLDEN, lexicographic_order
 from exact.polytopes.race import Job

@@ -95,6 +95,7 @@ def _start(typed: str | None, target: Any) -> Any:
 def _write(draws: Any, path: Path) -> None:
     import numpy as np
 
+    from exact.display import text
     from exact.formats.files import writing
 
     with writing(path) as stream:
@@ -103,7 +104,8 @@ def _write(draws: Any, path: Path) -> None:
         elif draws.dtype == object and draws.ndim == 3:
             raise exact.InputError("a .npy file cannot hold integers past 64 bits; write a .csv file")
         else:
-            np.save(stream, draws.astype(str) if draws.dtype == object else draws, allow_pickle=False)
+            labels = np.frompyfunc(text, 1, 1)(draws).astype(str) if draws.dtype == object else draws
+            np.save(stream, labels, allow_pickle=False)
 
 
 def _csv(draws: Any) -> Iterator[str]:

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from exact.counting.barvinok.shortening import choose_short
 from exact.counting.barvinok.splitting import coordinates, exchange
-from exact.linalg.dense import height
+from exact.linalg.dense import height, times
 from exact.linalg.lattices import reduced
 from exact.numbers import integer_array, object_array
 
@@ -187,12 +187,6 @@ def _primal(cones: Cones, normals: np.ndarray, lengths: np.ndarray) -> Cones:
 
 def _logs(values: np.ndarray) -> np.ndarray:
     return np.frompyfunc(math.log2, 1, 1)(values).astype(float) if values.dtype == object else np.log2(values)
-
-
-def times(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The entrywise product, wide enough that sums along an axis cannot wrap either."""
-    narrow = a.dtype == b.dtype == np.int64 and height(a) * height(b) * max(a.shape[1:], default=1) < 2**62
-    return a * b if narrow else a.astype(object) * b.astype(object)
 
 
 def _towards(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

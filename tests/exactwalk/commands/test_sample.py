@@ -77,3 +77,10 @@ def test_refusals_write_nothing(run, saved, tmp_path, content, options, message)
     result = run("sample", saved("target", content), "-o", tmp_path / "draws.csv", *options)
     assert (result.status, result.out) == (2, "") and message in result.err and result.err.count("\n") == 1
     assert not (tmp_path / "draws.csv").exists()
+
+
+def test_tuples_as_states_go_through_npy(run, saved, tmp_path):
+    chain = saved("pairs.json", '{"states": [[0, 1], [1, 0]], "P": [[0.5, 0.5], [1, 0]]}')
+    assert run("sample", chain, "-o", tmp_path / "a.npy").status == 0
+    assert set(np.load(tmp_path / "a.npy").flat) == {"(0, 1)", "(1, 0)"}
+    assert run("check", chain, tmp_path / "a.npy").status == 0
