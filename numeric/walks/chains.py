@@ -20,6 +20,7 @@ from numeric.walks.laws import FiniteLaw, Independent
 from numeric.walks.streams import borrowed_generator
 from numeric.walks.walk import Walk
 
+_CACHE_BYTES = 2**20
 _PREPARED: WeakKeyDictionary[Table, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
@@ -73,7 +74,8 @@ class AliasWalk(Walk):
         path = np.empty(out.shape, np.int64)
         steps = out.size * thin
         depth = min(steps // (2 * self.table.size), 32)  # so that at most a quarter of what is drawn goes unused
-        decks = np.zeros((self.table.size * (depth >= 8), depth), np.int32)
+        worthwhile = depth >= 8 and self.slots.nbytes > _CACHE_BYTES
+        decks = np.zeros((self.table.size * worthwhile, depth), np.int32)
         _follow.sized(4 * steps)(self.table.given.starts, self.slots, decks, states, streams, thin, path)
         self.labels.take(path, out=out, mode="clip")
 

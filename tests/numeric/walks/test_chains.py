@@ -48,3 +48,9 @@ def test_a_chain_too_large_to_list():
     draws = numeric.sample(line, 1001, rng=0)
     assert abs((draws[:, -1] - 10**30).mean() - 500) < 70
     numeric.check_trace(draws, line).assert_passed()
+
+
+def test_a_table_too_large_for_the_cache_is_drawn_from_decks():
+    weights = np.random.default_rng(0).integers(1, 9, (300, 300))
+    chain = exact.MarkovChain(weights, normalize=True)
+    numeric.check_trace(numeric.sample(chain, 200_000, rng=0), chain).assert_passed()
