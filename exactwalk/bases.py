@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 import exact
-from exactwalk.output import SUMMARY_ROWS, print_facts, print_json, print_table
+from exactwalk.options import check_output, count
+from exactwalk.output import SUMMARY_ROWS, aligned_rows, print_facts, print_json, print_table
 
 Matrix = Annotated[
     Path, typer.Argument(help="An integer matrix: 4ti2 .mat (or the project's name), CSV or Matrix Market.")
@@ -16,9 +17,7 @@ Matrix = Annotated[
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write the moves here: as 4ti2 does, or as .csv, .tsv or .mtx.")
 ]
-Limit = Annotated[
-    int | None, typer.Option(min=0, help="The most moves to hold. By default 300,000, or 50 million entries.")
-]
+Limit = Annotated[int | None, count(least=0, help="The most moves to hold. By default 300,000, or 50 million entries.")]
 IgnoreSideFiles = Annotated[
     bool, typer.Option("--ignore-side-files", help="Use the matrix alone, whatever 4ti2 files lie beside it.")
 ]
@@ -32,13 +31,11 @@ def run(
 ) -> None:
     """Compute one kind of basis for the matrix in a file, and print it."""
     from exact.formats.fourti2 import check_side_files, matrix_file
+    from exact.formats.matrices import ENTRY_LIMIT
 
     file = matrix_file(file)
-    if output and output.resolve() == file.resolve():
-        raise exact.InputError("--output names the matrix's own file")
-    if output and not output.resolve().parent.is_dir():  # said now, rather than after a long computation
-        raise exact.InputError(f"cannot write {output}: its folder does not exist")
-    matrix = exact.read_matrix(file)
+    check_output(output, file)
+    matrix = exact.read_matrix(file, max(limit or 0, ENTRY_LIMIT))  # the reader's refusal names --limit too
     for unread in [] if alone else check_side_files(file, program):
         print(f"exactwalk: {unread} plays no part here, nor in 4ti2's {program}", file=sys.stderr)
     moves = (exact.graver_basis if program == "graver" else exact.markov_basis)(matrix, limit=limit)
@@ -65,7 +62,5 @@ def _print_moves(moves: list[list[int]], omitted: int) -> None:
         heading = "move, as column: entry, with columns from 0"
         lines = [", ".join(f"{c}: {text(x)}" for c, x in enumerate(move) if x) for move in moves]
     else:
-        cells = [[text(x) for x in move] for move in moves]
-        widths = [max(map(len, column)) for column in zip(*cells)]
-        heading, lines = "move", [" ".join(map(str.rjust, row, widths)) for row in cells]
+        heading, lines = "move", aligned_rows(moves)
     print_table([heading], [[line] for line in lines], omitted)

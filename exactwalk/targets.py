@@ -29,8 +29,6 @@ KindOption = Annotated[
     ),
 ]
 Hypergeometric = Annotated[bool, typer.Option("--hypergeometric", help="Weight lattice points or tables by 1/∏x!.")]
-Format = Annotated[str | None, typer.Option("--format", help="Of a polytope: cdd, latte-hrep, latte-vrep or json.")]
-Normalize = Annotated[bool, typer.Option("--normalize", help="Scale each row of a chain to sum to 1.")]
 
 _CHAIN_SUFFIXES = {".tra", ".mtx", ".csv", ".tsv"}
 _POLYTOPE_SUFFIXES = {".ine", ".ext", ".latte", ".hrep", ".vrep"}
@@ -65,8 +63,10 @@ def read_target(
 
         points, words = exact.tables(*margins(exact.read_table(file))), "the tables with the same margins"
     else:
-        matrix, sides = exact.read_matrix(file), exact.read_matrix(file.with_suffix(".rhs"))
-        points, words = exact.Fiber(matrix, sides.ravel()), "a fiber"
+        matrix, sides = exact.read_matrix(file), file.with_suffix(".rhs")
+        if not sides.exists():
+            raise exact.InputError(f"{file}: the fiber of A x = b needs b in the file {sides.name} beside it")
+        points, words = exact.Fiber(matrix, exact.read_matrix(sides).ravel()), "a fiber"
     return (points.weighted("hypergeometric"), f"{words}, hypergeometric") if hypergeometric else (points, words)
 
 
@@ -84,7 +84,9 @@ def _suggested_kind(file: Path) -> Kind:
     if content.lstrip().startswith(("{", "[")):
         return Kind.polytope if re.search(r'"(A|points|vertices)"\s*:\s*\[', content) else Kind.chain
     sized = re.match(r"(\s*[#*%].*\n)*\s*[1-9][0-9]*[ \t]+([2-9]|[1-9][0-9]+)[ \t]*\n", content)
-    return Kind.polytope if (sized and suffix != ".mat") or re.search(r"(?im)^\s*begin\b", content) else Kind.chain
+    if sized and suffix == ".mat":
+        return Kind.fiber
+    return Kind.polytope if sized or re.search(r"(?im)^\s*begin\b", content) else Kind.chain
 
 
 def _read_chain(file: Path, normalize: bool) -> tuple[Any, str]:

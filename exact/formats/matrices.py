@@ -14,8 +14,10 @@ from exact.numbers import integer, integer_array, integer_matrix, is_number
 
 FOURTI2_SUFFIXES = (".mat", ".gra", ".mar", ".lat", ".gro", ".cir")
 
+ENTRY_LIMIT = 10**8
 
-def read_matrix(path: FilePath, limit: int = 10**8) -> np.ndarray:
+
+def read_matrix(path: FilePath, limit: int = ENTRY_LIMIT) -> np.ndarray:
     """An integer matrix of at most `limit` entries, as an int64 array, or an object array if its entries need one.
 
     The file is Matrix Market if it has that banner, 4ti2's if it has one of 4ti2's suffixes or starts with its own

@@ -10,43 +10,44 @@ import typer
 
 import exact
 import numeric
-from exactwalk.output import (
-    EXIT_STATUS,
-    SUMMARY_ROWS,
-    Json,
-    Plot,
-    Seed,
-    print_facts,
-    print_json,
-    print_table,
-    save_pictures,
-)
+from exactwalk.options import BYTES, Alpha, Distance, Json, MemoryLimit, Normalize, Plot, Seed, count, state
+from exactwalk.output import EXIT_STATUS, SUMMARY_ROWS, in_options, print_facts, print_json, print_table, save_pictures
 
 _RUNS = 4
+_MOST_STEPS = 10**9
 _REINTERPRETED = "rounded decimals were read as the simplest fractions within a relative 1e-14"
 
 
 def chain(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, JSON, Matrix Market, or PRISM or Storm .tra file.")],
-    eps: Annotated[str, typer.Option(help="The distance for the mixing time.")] = "1/4",
-    start: Annotated[str | None, typer.Option(help="Start at this state. Otherwise mixing is from the worst.")] = None,
+    eps: Distance = "1/4",
+    start: Annotated[
+        str | None, typer.Option(metavar="STATE", help="Start here. By default, mixing is from the worst state.")
+    ] = None,
     hit: Annotated[
-        list[str] | None, typer.Option(help="Give hitting times and probabilities of this state. Repeat for a set.")
+        list[str] | None,
+        typer.Option(metavar="STATE", help="Give hitting times and probabilities of this state. Repeat for a set."),
     ] = None,
     steps: Annotated[
-        int | None, typer.Option(min=0, help="Steps to simulate in all, or 0 for none. By default, to suit the chain.")
+        int | None, count(least=0, help="Steps to simulate in all, or 0 for none. By default, to suit the chain.")
     ] = None,
-    normalize: Annotated[bool, typer.Option("--normalize", help="Rescale each row to sum to 1.")] = False,
-    limit: Annotated[int, typer.Option(min=1, help="Bytes that an exact question may use.")] = 4 * 10**9,
-    alpha: Annotated[str, typer.Option(help="The check's false-alarm rate.")] = "1e-6",
+    normalize: Normalize = False,
+    limit: MemoryLimit = BYTES,
+    alpha: Alpha = "1e-6",
     seed: Seed = 0,
     plot: Plot = None,
     json: Json = False,
-) -> None:
-    """Solve a Markov chain exactly, simulate it, and check one against the other."""
+) -> int:
+    """Solve a Markov chain exactly, and check a simulation of it."""
+    from exact.errors import refuse_past
+    from numeric.checks.report import read_alpha
+
+    rate = read_alpha(alpha)
+    refuse_past(_MOST_STEPS, steps or 0, "the simulation has {} steps", "pass fewer --steps")
     model = exact.read_chain(file, normalize)
-    origin = None if start is None else _state(model, start)
-    result = _solve(model, exact.rational(eps, "eps"), origin, [_state(model, name) for name in hit or []], limit)
+    origin = None if start is None else state(start, model, "--start")
+    targets = [state(name, model, "--hit") for name in hit or []]
+    result = _solve(model, exact.rational(eps, "--eps"), origin, targets, limit)
     draws = None if steps == 0 else _simulate(model, origin, steps, seed)
     if draws is not None:
         visits = Counter(draws.ravel().tolist())
@@ -54,8 +55,8 @@ def chain(
             "runs": len(draws),
             "steps": draws.size - len(draws),
             "seed": seed,
-            "frequencies": {state: visits[state] / draws.size for state in model.states},
-            "check": numeric.check_trace(draws, model, alpha),
+            "frequencies": {x: visits[x] / draws.size for x in model.states},
+            "check": numeric.check_trace(draws, model, rate),
         }
     if json:
         print_json(result)
@@ -63,14 +64,7 @@ def chain(
         _print_report(result)
     if plot:
         save_pictures(plot, _pictures(model, eps, draws))
-    if draws is not None:
-        raise typer.Exit(EXIT_STATUS[result["simulation"]["check"].status])
-
-
-def _state(model: Any, name: str) -> Any:
-    from exact.display import text
-
-    return next((state for state in model.states if text(state) == name.strip()), name)
+    return EXIT_STATUS["passed" if draws is None else result["simulation"]["check"].status]
 
 
 def _solve(model: Any, eps: Any, start: Any, targets: list[Any], limit: int) -> dict[str, Any]:
@@ -92,7 +86,7 @@ def _solve(model: Any, eps: Any, start: Any, targets: list[Any], limit: int) -> 
         try:
             result[name] = question(*arguments, limit=limit)
         except (exact.LimitError, exact.NotUniqueError) as error:
-            result[name], result["unanswered"][name] = None, str(error)
+            result[name], result["unanswered"][name] = None, in_options(error)
 
     ask("reversible", lambda limit: model.is_reversible())
     if targets:
@@ -143,7 +137,7 @@ def _print_report(result: dict[str, Any]) -> None:
     from exact.display import brief, text
 
     classes, periods = result["recurrent_classes"], result["periods"]
-    facts = {"states": f"{len(result['states']):,}"}
+    facts: dict[str, Any] = {"states": f"{len(result['states']):,}"}
     if result["reinterpreted"]:
         facts["entries"] = _REINTERPRETED
     if result["irreducible"]:
@@ -154,11 +148,11 @@ def _print_report(result: dict[str, Any]) -> None:
         )
         facts |= {f"class {k}": brief(members[:30], 70) for k, members in enumerate(classes[:SUMMARY_ROWS], 1)}
     facts["period"] = "1 (aperiodic)" if set(periods) == {1} else ", ".join(map(str, periods[:SUMMARY_ROWS]))
-    facts["reversible"] = "yes" if result["reversible"] else "no"  # replaced below if it is unanswered
+    facts["reversible"] = result["reversible"]  # replaced below if it is unanswered
     if (time := result.get("mixing_time")) is not None:
         origin = "the worst start" if result["start"] is None else text(result["start"])
         facts["mixing time"] = f"{text(time)} (to within {text(result['eps'])}, from {origin})"
-    facts |= {name.replace("_", " "): f"not given: {why}" for name, why in result["unanswered"].items()}
+    facts |= {name.replace("_", " "): f"not computed: {why}" for name, why in result["unanswered"].items()}
     print_facts(facts)
     _print_states(result)
     if simulation := result.get("simulation"):
@@ -183,8 +177,8 @@ def _print_states(result: dict[str, Any]) -> None:
             columns[name.replace("_", " ").replace("ities", "ity").removesuffix("s")] = result[name]
     cells = {heading: [brief(values[x]) for x in states[:SUMMARY_ROWS]] for heading, values in columns.items()}
     if law and result["irreducible"] and "simulation" in result:
-        simulated = result["simulation"]["frequencies"]
-        beside = {"exact": law, "simulated": simulated}
-        cells |= {name: [decimal(values[x], 4) for x in states[:SUMMARY_ROWS]] for name, values in beside.items()}
+        pair = {"in decimals": law, "simulated": result["simulation"]["frequencies"]}
+        beside = {name: [decimal(values[x], 4) for x in states[:SUMMARY_ROWS]] for name, values in pair.items()}
+        cells = {"stationary": cells["stationary"]} | beside | cells
     rows = zip(states[:SUMMARY_ROWS], *cells.values())
     print_table(["state", *cells], rows, omitted=max(0, len(states) - SUMMARY_ROWS))

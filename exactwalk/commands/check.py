@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
-from exactwalk.output import EXIT_STATUS, Json, Plot, print_facts, print_json, save_pictures
-from exactwalk.targets import Format, Hypergeometric, KindOption, Normalize, TargetFile, read_target
+from exactwalk.options import Alpha, Format, Json, Normalize, Plot
+from exactwalk.output import EXIT_STATUS, print_facts, print_json, save_pictures
+from exactwalk.targets import Hypergeometric, KindOption, TargetFile, read_target
 
 
 def check(
     target: TargetFile,
     draws: Annotated[Path, typer.Argument(help="A CSV with one draw in each row, or a .npy array.")],
     independent: Annotated[bool, typer.Option("--independent", help="The draws are independent, not a trace.")] = False,
-    alpha: Annotated[str, typer.Option(help="How often a right sampler may fail.")] = "1e-6",
+    alpha: Alpha = "1e-6",
     rounding: Annotated[
         str | None, typer.Option(help="How far a coordinate may have been rounded. By default the digits tell.")
     ] = None,
@@ -23,7 +24,7 @@ def check(
     format: Format = None,
     normalize: Normalize = False,
     plot: Plot = None,
-    as_json: Json = False,
+    json: Json = False,
 ) -> int:
     """Test a sampler's draws against their target. The status is 0 if passed, 1 if failed, 3 if inconclusive."""
     import numeric
@@ -34,7 +35,7 @@ def check(
     law, reading = read_target(target, kind, hypergeometric, format, normalize)
     points = read_draws(draws, law if isinstance(law, Chain) else None)
     report = (numeric.check_draws if independent else numeric.check_trace)(points, law, alpha, rounding=rounding)
-    if as_json:
+    if json:
         print_json({"target": reading, "shape": points.shape, "passed": report.passed} | jsonable(report))
     else:
         print_facts({"target": reading, "draws": " × ".join(f"{size:,}" for size in points.shape)})

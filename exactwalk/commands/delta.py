@@ -10,7 +10,8 @@ import typer
 
 import exact
 import numeric
-from exactwalk.output import SUMMARY_ROWS, Json, Plot, print_facts, print_json, print_table, save_pictures
+from exactwalk.options import Format, Json, Plot, count, vector
+from exactwalk.output import SUMMARY_ROWS, in_options, print_facts, print_json, print_table, save_pictures, shortened
 
 if TYPE_CHECKING:
     from exact.relaxation.pushes import Push
@@ -26,17 +27,17 @@ def delta(
     file: Annotated[Path | None, typer.Argument(help="A polytope: cdd, LattE or JSON.", show_default=False)] = None,
     eps: Annotated[str, typer.Option(help="The volume that a cube may lose, in [0, 1/2); or a name.")] = "0",
     weights: Annotated[str | None, typer.Option(help="One row's coefficients, as 1,1,1, in place of a file.")] = None,
-    m_prime: Annotated[int | None, typer.Option(min=0, help="Use this m′ (with --weights, 1 unless given).")] = None,
+    m_prime: Annotated[int | None, count(least=0, help="Use this m′ (with --weights, 1 unless given).")] = None,
     basis: Annotated[str | None, typer.Option(help="A matrix file of lattice basis columns, or 'reduced'.")] = None,
-    digits: Annotated[int, typer.Option(min=1, help="Significant digits of an irrational δ.")] = 12,
+    digits: Annotated[int, count(help="Significant digits of an irrational δ.")] = 12,
     guarantees: Annotated[bool, typer.Option(help="Compute the cube volumes, acceptance rate and bias.")] = True,
-    limit: Annotated[int, typer.Option(min=1, help="Steps, of about a microsecond, for each answer.")] = 30_000_000,
-    format: Annotated[str | None, typer.Option(help="cdd, latte-hrep, latte-vrep or json.")] = None,
+    limit: Annotated[int, count(help="Steps, of about a microsecond, for each answer.")] = 30_000_000,
+    format: Format = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX, for a paper that loads amsmath.")] = False,
     plot: Plot = None,
     json: Json = False,
 ) -> None:
-    """Derive δ, the push of each facet that makes rounding to lattice points fair."""
+    """Derive δ, the push of each facet that makes rounding fair."""
     from exact.latex import aligned, facts
     from exact.printers import as_text
     from exact.relaxation import notation
@@ -53,13 +54,14 @@ def delta(
         if basis or format:
             raise exact.InputError("--basis and --format need a polytope FILE")
         m_prime = 1 if m_prime is None else m_prime
-        push = Push(_read_weights(weights), loss, m_prime, digits, limit)
+        push = Push(vector(weights, "--weights"), loss, m_prime, digits, limit)
         if latex:
             _print_equation(aligned(notation.derivation_latex(push, r"\delta")))
         elif json:
             print_json({"eps": as_text(loss), "m_prime": m_prime, "weights": push.law.weights} | _data(push))
         else:
             _print_law(push, "")
+            print()
             print_facts({"ε": loss, "m′": m_prime, "δ": _exact(push), "in decimals": _decimal(push)})
         if plot:
             save_pictures(plot, [_cdf_picture(push)])
@@ -100,12 +102,6 @@ def _read_eps(eps: str) -> Any:
     return read_eps(sympy.Symbol(eps, positive=True) if named else eps)
 
 
-def _read_weights(weights: str) -> list[Any]:
-    if not (tokens := weights.strip("[]() ").replace(",", " ").replace(";", " ").split()):
-        raise exact.InputError("--weights needs at least one number")
-    return [exact.rational(token, f"entry {i} of --weights") for i, token in enumerate(tokens, 1)]
-
-
 def _attempt(question: Callable[[], Any]) -> Any:
     try:
         return question()
@@ -125,14 +121,8 @@ def _guarantees(relaxation: "exact.Relaxation") -> Iterator[tuple[str, Any]]:
     yield "expected trials", rate if isinstance(rate, exact.LimitError) else 1 / rate
 
 
-def _shown(value: Any) -> Any:
-    from exact.display import decimal, text
-
-    if isinstance(value, exact.LimitError):
-        return f"not computed: {value}"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"≈ {decimal(value, 12)} (--json has it exactly)" if len(text(value)) > 60 else value
+def _shown(value: Any) -> str:
+    return f"not computed: {in_options(value)}" if isinstance(value, exact.LimitError) else shortened(value)
 
 
 def _exact(push: "Push", width: int | None = 100) -> str | None:
@@ -171,7 +161,7 @@ def _relaxation_data(relaxation: "exact.Relaxation", facts: dict[str, Any]) -> d
 
     laws = {push: _data(push) for push in set(relaxation.pushes)}
     rows = zip(relaxation.original.A, relaxation.original.b, relaxation.pushes)
-    missing = {name: str(value) for name, value in facts.items() if isinstance(value, exact.LimitError)}
+    missing = {name: in_options(value) for name, value in facts.items() if isinstance(value, exact.LimitError)}
     return {
         "eps": as_text(relaxation.eps),
         "m_prime": relaxation.m_prime if relaxation.eps != 0 else None,

@@ -1,7 +1,7 @@
 """`exactwalk graver`: the Graver basis of a matrix."""
 
 from exactwalk.bases import IgnoreSideFiles, Limit, Matrix, Output, run
-from exactwalk.output import Json
+from exactwalk.options import Json
 
 
 def graver(
@@ -11,5 +11,8 @@ def graver(
     ignore_side_files: IgnoreSideFiles = False,
     json: Json = False,
 ) -> None:
-    """The Graver basis of an integer matrix: the moves that are no sum of others without cancellation."""
+    """The Graver basis of an integer matrix.
+
+    Its moves are those that are no sum of others without cancellation.
+    """
     run("graver", file, output, limit, ignore_side_files, json)

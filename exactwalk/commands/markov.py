@@ -1,7 +1,7 @@
 """`exactwalk markov`: a minimal Markov basis of a matrix."""
 
 from exactwalk.bases import IgnoreSideFiles, Limit, Matrix, Output, run
-from exactwalk.output import Json
+from exactwalk.options import Json
 
 
 def markov(
@@ -11,5 +11,8 @@ def markov(
     ignore_side_files: IgnoreSideFiles = False,
     json: Json = False,
 ) -> None:
-    """A minimal Markov basis of an integer matrix: moves that connect every fiber, of which none can be dropped."""
+    """A minimal Markov basis of an integer matrix.
+
+    Its moves connect every fiber, and none can be dropped.
+    """
     run("markov", file, output, limit, ignore_side_files, json)

@@ -8,7 +8,9 @@ import typer
 
 import exact
 import numeric
-from exactwalk.output import SUMMARY_ROWS, Json, Plot, print_facts, print_json, print_table, save_pictures
+from exactwalk import options
+from exactwalk.options import Format, Json, Plot, check_output, vector
+from exactwalk.output import SUMMARY_ROWS, print_facts, print_json, print_table, save_pictures
 
 if TYPE_CHECKING:
     from exact.polytopes import Polytope
@@ -24,7 +26,7 @@ def _vector(meaning: str) -> Any:
 
 def polytope(
     file: Annotated[Path, typer.Argument(help="A cdd or lrs .ine or .ext, a LattE hrep or vrep, or JSON.")],
-    format: Annotated[str | None, typer.Option(help="cdd, latte-hrep, latte-vrep or json.")] = None,
+    format: Format = None,
     vertices: Annotated[bool, _flag("vertices", "List the vertices.")] = False,
     facets: Annotated[bool, _flag("facets", "List the facets and the equations of the affine hull.")] = False,
     volume: Annotated[bool, _flag("volume", "The volume.")] = False,
@@ -41,17 +43,22 @@ def polytope(
     contains: Annotated[str | None, _vector("Is this point in it?")] = None,
     maximize: Annotated[str | None, _vector("Maximise the linear function with these coefficients.")] = None,
     minimize: Annotated[str | None, _vector("Minimise the linear function with these coefficients.")] = None,
-    pyramid: Annotated[int | None, typer.Option(min=1, help="First take the pyramid over this inequality.")] = None,
+    pyramid: Annotated[int | None, options.count(help="First take the pyramid over this inequality.")] = None,
     apex: Annotated[str | None, _vector("The apex of the pyramid.")] = None,
     image: Annotated[Path | None, typer.Option(help="First take the image under this integer matrix.")] = None,
     shift: Annotated[str | None, _vector("Add this to the image.")] = None,
     irredundant: Annotated[bool, _flag("irredundant", "First reduce it to facets and equations.")] = False,
-    output: Annotated[Path | None, typer.Option(help="Write it to an .ine, .ext, .latte, .vrep or .json file.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Replace the size limit of each result.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write it to an .ine, .ext, .latte, .vrep or .json file.")
+    ] = None,
+    limit: Annotated[int | None, options.count(help="Replace the size limit of each result.")] = None,
     plot: Plot = None,
     json: Json = False,
 ) -> None:
-    """The shape of a polytope, and any of its vertices, facets, volume, moments and lattice points."""
+    """A polytope's vertices, volume, moments and lattice points.
+
+    Its shape is always given, and the rest on request.
+    """
     from exact.formats.polytopes import format_to_write, read_with_format
     from exact.polytopes.polytope import check_measure
 
@@ -62,17 +69,20 @@ def polytope(
         raise exact.InputError("--basis goes with --count, --points or --lattice-moments, and not with --ehrhart")
     if output:
         format_to_write(output, None)
+        check_output(output, file, basis, image)
+    typed = {"contains": contains, "maximize": maximize, "minimize": minimize, "apex": apex, "shift": shift}
+    vectors = {name: vector(entries, f"--{name}") for name, entries in typed.items() if entries is not None}
     within: dict[str, Any] = {"limit": limit} if limit else {}
     P, read_as = read_with_format(file, format)
-    P = _transformed(P, pyramid, apex, image, shift)
+    P = _transformed(P, pyramid, vectors.get("apex"), image, vectors.get("shift"))
     P = P.irredundant(**within) if irredundant else P
     lattice = (
         P.lattice_points(exact.read_matrix(basis) if basis else None) if count or points or lattice_moments else None
     )
     questions: list[tuple[str, Any, Any]] = [
-        ("contains", contains is not None, lambda: _numbers(contains) in P),
-        ("maximum", maximize is not None, lambda: P.maximize(_numbers(maximize))._asdict()),
-        ("minimum", minimize is not None, lambda: P.minimize(_numbers(minimize))._asdict()),
+        ("contains", contains is not None, lambda: vectors["contains"] in P),
+        ("maximum", maximize is not None, lambda: P.maximize(vectors["maximize"])._asdict()),
+        ("minimum", minimize is not None, lambda: P.minimize(vectors["minimize"])._asdict()),
         ("measure", volume or integrate is not None, lambda: measure),
         ("volume", volume, lambda: P.volume(measure, **within)),
         ("integral", integrate is not None, lambda: P.integrate(integrate, measure=measure, **within)),
@@ -111,23 +121,17 @@ def polytope(
         _report(shape, results)
 
 
-def _transformed(P: "Polytope", row: int | None, apex: str | None, image: Path | None, shift: str | None) -> "Polytope":
+def _transformed(P: "Polytope", row: int | None, apex: Any, image: Path | None, shift: Any) -> "Polytope":
     import numpy as np
 
     if row is not None:
         if row > len(P.b):
             raise exact.InputError(f"--pyramid {row}: the inequalities are numbered from 1 to {len(P.b)}")
-        P = P.pyramid(row - 1, _numbers(apex))
+        P = P.pyramid(row - 1, apex)
     if image or shift is not None:
         matrix = exact.read_matrix(image) if image else np.eye(P.ambient_dimension, dtype=int)
-        P = P.image(matrix, None if shift is None else _numbers(shift))
+        P = P.image(matrix, shift)
     return P
-
-
-def _numbers(content: str | None) -> list[str]:
-    """The entries of a vector, separated by commas or else by spaces."""
-    content = (content or "").strip("()[] ")
-    return content.split("," if "," in content else None)
 
 
 def _ehrhart(polynomial: Any) -> dict[str, Any]:
@@ -164,7 +168,7 @@ def _report(shape: dict[str, Any], results: dict[str, Any]) -> None:
             powers = [f"t^{k}" for k in range(max(map(len, value["constituents"])))]
             tables.append(([f"t mod {value['period']}", *powers], value["constituents"]))
         else:
-            facts[name] = ("no", "yes")[value] if key == "contains" else value
+            facts[name] = value
     if results.get("measure") == "ambient" and shape["flat"] and not shape["empty"]:
         facts["measure"] = "ambient, which gives a flat set none; --measure euclidean or lattice is within its hull"
     print_facts(facts)

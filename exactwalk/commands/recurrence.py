@@ -8,7 +8,8 @@ import typer
 
 import exact
 import numeric
-from exactwalk.output import Json, Plot, print_facts, print_json, print_table, save_pictures
+from exactwalk.options import BYTES, Distance, Json, MemoryLimit, Plot, vector
+from exactwalk.output import print_facts, print_json, print_table, save_pictures
 
 
 def recurrence(
@@ -17,21 +18,26 @@ def recurrence(
     ],
     initial: Annotated[str, typer.Option("--initial", "-i", help="The first terms, such as 1,3.")] = "1",
     n: Annotated[str, typer.Option("--n", "-n", help="One n, or a range such as 5-12.")] = "1-9",
-    eps: Annotated[str, typer.Option(help="The distance for the mixing time.")] = "1/4",
+    eps: Distance = "1/4",
     bounds: Annotated[bool, typer.Option(help="Give the bounds too.")] = True,
-    limit: Annotated[int, typer.Option(min=1, help="Bytes that a question may use.")] = 4 * 10**9,
+    limit: MemoryLimit = BYTES,
     plot: Plot = None,
     json: Json = False,
 ) -> None:
-    """Mixing times and bounds of the walk on Z/G_n that adds one of G_1, ..., G_n."""
+    """Mixing times of a recurrence's walks, beside their bounds.
+
+    The walk is on Z/G_n, and a step adds one of G_1, ..., G_n.
+    """
+    from exact.chains.building import STATE_LIMIT
     from exact.progress import progress
 
     sequence = _integers(coefficients, "--coefficients"), _integers(initial, "--initial")
     lengths, distance = _range(n), exact.rational(eps, "--eps")
+    most_terms = max(STATE_LIMIT, STATE_LIMIT * limit // BYTES)  # so that a larger --limit lifts this limit too
     rows: list[dict[str, Any]] = []
     with progress("Walks", lengths.stop - lengths.start) as advance:
         for length in reversed(lengths):  # what is too large is refused before any work is done
-            walk = exact.recurrence_walk(*sequence, length)
+            walk = exact.recurrence_walk(*sequence, length, limit=most_terms)
             row = {"n": length, "states": walk.size, "mixing_time": walk.mixing_time(distance, limit=limit)}
             rows.append(row | {"bounds": walk.bounds(distance, limit=limit).rows if bounds else ()})
             advance()
@@ -45,7 +51,7 @@ def recurrence(
 def _integers(content: str, name: str) -> list[int]:
     from exact.numbers import integer
 
-    return [integer(word, f"an entry of {name}") for word in re.findall(r"[^\s,;\[\]()]+", content)]
+    return [integer(x, f"entry {i} of {name}") for i, x in enumerate(vector(content, name), 1)]
 
 
 def _range(content: str) -> range:
@@ -57,7 +63,7 @@ def _range(content: str) -> range:
 
 def _print_report(result: dict[str, Any]) -> None:
     rows = result["rows"]
-    print_facts({name: result[name] for name in ("coefficients", "initial", "eps")})
+    print_facts({"coefficients": result["coefficients"], "initial": result["initial"], "ε": result["eps"]})
     headings = [f"{'≥' if bound.side == 'lower' else '≤'} {bound.name}" for bound in rows[0]["bounds"]]
     print_table(
         ["n", "states", "mixing time", *headings],

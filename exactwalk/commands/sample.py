@@ -14,8 +14,9 @@ import typer
 
 import exact
 import numeric
-from exactwalk.output import SUMMARY_ROWS, Json, Plot, Seed, print_facts, print_json, print_table, save_pictures
-from exactwalk.targets import Format, Hypergeometric, KindOption, Normalize, TargetFile, read_target
+from exactwalk.options import Format, Json, Normalize, Plot, Seed, check_output, count, state, vector
+from exactwalk.output import SUMMARY_ROWS, print_facts, print_json, print_table, save_pictures
+from exactwalk.targets import Hypergeometric, KindOption, TargetFile, read_target
 
 DIAGNOSED = 10**6
 """The most numbers that the diagnostics judge. Past it, the sizes are scaled up from the first draws."""
@@ -23,8 +24,8 @@ DIAGNOSED = 10**6
 
 def sample(
     file: TargetFile,
-    draws: Annotated[int, typer.Option("--draws", "-n", min=1, help="Draws in each chain.")] = 1000,
-    chains: Annotated[int, typer.Option(min=1, help="Independent chains.")] = 4,
+    draws: Annotated[int, count("--draws", "-n", help="Draws in each chain.")] = 1000,
+    chains: Annotated[int, count(help="Independent chains.")] = 4,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a .csv or .npy, and report.")] = None,
     kind: KindOption = None,
     hypergeometric: Hypergeometric = False,
@@ -34,25 +35,24 @@ def sample(
         str, typer.Option(help="auto, exact, ball, dikin, hit-and-run, coordinate, billiard, simple, heat-bath, round.")
     ] = "auto",
     start: Annotated[str | None, typer.Option(help="A state, or coordinates such as 1,1/2,0.")] = None,
-    burn_in: Annotated[int | None, typer.Option(min=0, help="Steps before the first draw.")] = None,
-    thin: Annotated[int | None, typer.Option(min=1, help="Steps between draws.")] = None,
+    burn_in: Annotated[int | None, count(least=0, help="Steps before the first draw.")] = None,
+    thin: Annotated[int | None, count(help="Steps between draws.")] = None,
     moves: Annotated[Path | None, typer.Option(help="For simple and heat-bath: a matrix of moves, one a row.")] = None,
     radius: Annotated[str | None, typer.Option(help="For ball and dikin.")] = None,
     lazy: Annotated[bool, typer.Option("--lazy", help="For ball and dikin: stay put half of the time.")] = False,
     walk: Annotated[str | None, typer.Option(help="For round: the continuous method.")] = None,
     eps: Annotated[str | None, typer.Option(help="For round: the volume that a point's cell may lose.")] = None,
-    max_trials: Annotated[int | None, typer.Option(min=1, help="For round: the most trials for a draw.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="For exact: the most simplices, or counting steps.")] = None,
-    memory_limit: Annotated[int | None, typer.Option(min=1, help="The most bytes that the draws may take.")] = None,
+    max_trials: Annotated[int | None, count(help="For round: the most trials for a draw.")] = None,
+    limit: Annotated[int | None, count(help="For exact: the most simplices, or counting steps.")] = None,
+    memory_limit: Annotated[int | None, count(help="The most bytes that the draws may take.")] = None,
     seed: Seed = 0,
     plot: Plot = None,
-    as_json: Json = False,
+    json: Json = False,
 ) -> None:
     """Draw from a chain, a polytope, its lattice points or tables. Without --output, print the draws as CSV."""
     if output and output.suffix.lower() not in ("", ".csv", ".npy"):
         raise exact.InputError(f"the output must be a .csv or .npy file, not {output.name}")
-    if output and output.resolve() == file.resolve():
-        raise exact.InputError("the output would replace the target's own file")
+    check_output(output, file, moves)
     target, reading = read_target(file, kind, hypergeometric, format, normalize)
     given = {"radius": radius, "lazy": lazy or None, "walk": walk, "eps": eps, "max_trials": max_trials, "limit": limit}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
@@ -63,7 +63,7 @@ def sample(
         save_pictures(plot, [partial(numeric.plots.draws, run.draws, target)])
     if output:
         _write(run.draws, output)
-    elif not as_json:
+    elif not json:
         rate = "" if run.acceptance_rate is None else f", accepting {run.acceptance_rate:.4g} of its trials"
         print(f"{reading}, by the method {run.method}{rate}", file=sys.stderr)
         sys.stdout.writelines(_csv(run.draws))
@@ -71,10 +71,11 @@ def sample(
 
     facts = {"target": reading, "method": run.method, "chains": chains, "draws": draws, "seed": seed}
     facts |= {"burn_in": run.burn_in, "thin": run.thin, "acceptance_rate": run.acceptance_rate}
-    summary = _summary(run.draws, None if as_json else SUMMARY_ROWS)
-    if as_json:
+    summary = _summary(run.draws, None if json else SUMMARY_ROWS)
+    if json:
         print_json(facts | {"summary": summary} | ({"output": str(output)} if output else {"points": run.draws}))
         return
+    facts["written to"] = output
     print_facts({name.replace("_", " "): _short(value) for name, value in facts.items() if value is not None})
     if summary:
         rows = [[_short(value) for value in row.values()] for row in summary]
@@ -82,14 +83,9 @@ def sample(
 
 
 def _start(typed: str | None, target: Any) -> Any:
-    """A chain's state that prints so, or else a list of coordinates."""
-    from exact.display import text
-
     if typed is None:
         return None
-    if hasattr(target, "stationary"):
-        return next((state for state in target.states if text(state) == typed.strip()), typed)
-    return typed.strip("()[] ").replace(",", " ").replace(";", " ").split()
+    return state(typed, target, "--start") if isinstance(target, exact.Chain) else vector(typed, "--start")
 
 
 def _write(draws: Any, path: Path) -> None:

@@ -8,7 +8,9 @@ from typing import Annotated, Any
 import typer
 
 import exact
-from exactwalk.output import SUMMARY_ROWS, Json, print_facts, print_json, print_table
+from exactwalk import options
+from exactwalk.options import Json, check_output
+from exactwalk.output import SUMMARY_ROWS, aligned_rows, print_facts, print_json, print_table
 
 SHOWN_SIZE = 12
 """The largest transform that a readable report prints."""
@@ -19,12 +21,14 @@ def smith(
     transforms: Annotated[bool, typer.Option("--transforms", help="Also give U and V with U·A·V diagonal.")] = False,
     left: Annotated[Path | None, typer.Option(help="Write U to this file (.mat, .csv, .tsv or .mtx).")] = None,
     right: Annotated[Path | None, typer.Option(help="Write V to this file.")] = None,
-    limit: Annotated[int, typer.Option(min=1, help="The most entries in any dense matrix.")] = 50_000_000,
+    limit: Annotated[int, options.count(help="The most entries in any dense matrix.")] = 50_000_000,
     json: Json = False,
 ) -> None:
-    """The Smith normal form of an integer matrix A, and the group Z^m/AZ^n."""
+    """The Smith normal form of an integer matrix A. It names the group Z^m/AZ^n."""
     if left and right and left.resolve() == right.resolve():
         raise exact.InputError("--left and --right name the same file")
+    check_output(left, file)
+    check_output(right, file)
     matrix = exact.read_matrix(file, limit)
     shown = {}
     if transforms or left or right:
@@ -77,8 +81,5 @@ def _report(result: dict[str, Any], transforms: dict[str, Any]) -> None:
         print(f"\n{name} transform")
         if len(transform) > SHOWN_SIZE:
             print(f"{len(transform)} × {len(transform)}; --json has it, and --{name} FILE writes it")
-            continue
-        cells = [[text(x) for x in row] for row in transform]
-        widths = [max(map(len, column)) for column in zip(*cells)]
-        for row in cells:
-            print("  ".join(map(str.rjust, row, widths)))
+        else:
+            print(*aligned_rows(transform), sep="\n")

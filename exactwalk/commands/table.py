@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from exactwalk.output import Json, Seed, print_facts, print_json
-
-LONGEST_FRACTION = 60
-"""A readable report rounds a fraction with more characters than this."""
+import exact
+import numeric
+from exactwalk.options import Json, Seed, count
+from exactwalk.output import in_options, print_facts, print_json, shortened
 
 
 class Choice(StrEnum):
@@ -26,15 +26,20 @@ class Alternative(StrEnum):
 
 def table(
     file: Annotated[Path, typer.Argument(help="Counts as CSV, TSV or text; labels, a title and totals are fine.")],
-    test: Annotated[Choice, typer.Option(help="The volume test, Fisher's test, or both.")] = Choice.both,
-    alternative: Annotated[Alternative, typer.Option(help="For Fisher's test, if 2×2.")] = Alternative.two_sided,
-    draws: Annotated[int | None, typer.Option(min=1, help="Estimate the p-values from so many random tables.")] = None,
+    test: Annotated[
+        Choice, typer.Option(case_sensitive=False, help="The volume test, Fisher's test, or both.")
+    ] = Choice.both,
+    alternative: Annotated[
+        Alternative, typer.Option(case_sensitive=False, help="For Fisher's test, if 2×2.")
+    ] = Alternative.two_sided,
+    draws: Annotated[
+        int | None, count("--draws", "-n", help="Estimate the p-values from so many random tables.")
+    ] = None,
     seed: Seed = 0,
-    limit: Annotated[int | None, typer.Option(min=0, help="The most steps that an exact test may take.")] = None,
-    as_json: Json = False,
+    limit: Annotated[int | None, count(least=0, help="The most steps that an exact test may take.")] = None,
+    json: Json = False,
 ) -> None:
-    """Test a contingency table for independence, with exact p-values."""
-    import exact
+    """Exact tests of independence for a contingency table."""
     from exact.fibers.statistics import margins
     from exact.formats.tables import read_labelled_table
 
@@ -43,19 +48,20 @@ def table(
     read = read_labelled_table(file)
     results: dict[str, Any] = {}
     refused: dict[str, str] = {}
-    for name in ("volume", "fisher") if test == Choice.both else (test.value,):
+    names = ["volume", "fisher"] if test == Choice.both else [test.value]
+    for name in names if alternative == Alternative.two_sided else names[::-1]:  # one side needs a 2×2: say so first
         try:
             results[name] = (
                 _sampled(name, read.counts, draws, seed) if draws else _exact(name, read.counts, alternative, limit)
             )
         except exact.LimitError as error:
             remedy = "" if draws else "; pass a larger --limit, or sample with --draws 100000"
-            refused[name] = (str(error) if draws else str(error).partition(";")[0]) + remedy
+            refused[name] = (in_options(error) if draws else str(error).partition(";")[0]) + remedy
     if not results:
         raise exact.LimitError(next(iter(refused.values())))
 
     row_sums, column_sums = margins(read.counts)
-    if as_json:
+    if json:
         labels = {"row_labels": read.rows, "column_labels": read.columns}
         sums = {"row_sums": row_sums, "column_sums": column_sums}
         tests = {f"{name}_test": result for name, result in results.items()}
@@ -68,12 +74,10 @@ def table(
     facts |= {"row sums": row_sums, "column sums": column_sums}
     for name, result in results.items():
         facts |= _facts(name, result, alternative)
-    print_facts(facts | {f"{name} test": f"not done: {reason}" for name, reason in refused.items()})
+    print_facts(facts | {f"{name} test": f"not computed: {reason}" for name, reason in refused.items()})
 
 
 def _exact(name: str, counts: Any, alternative: Alternative, limit: int | None) -> Any:
-    import exact
-
     options = {} if limit is None else {"limit": limit}
     if name == "volume":
         return exact.volume_test(counts, **options)
@@ -81,8 +85,6 @@ def _exact(name: str, counts: Any, alternative: Alternative, limit: int | None) 
 
 
 def _sampled(name: str, counts: Any, draws: int, seed: int) -> Any:
-    import numeric
-
     return (numeric.sampled_volume_test if name == "volume" else numeric.sampled_fisher_test)(counts, draws, rng=seed)
 
 
@@ -93,17 +95,8 @@ def _facts(name: str, result: Any, alternative: Alternative) -> dict[str, Any]:
         low, high = map(decimal, result.interval)
         pvalue = f"about {decimal(result.pvalue)}, from {low} to {high} with {float(result.confidence):.4g} confidence"
     else:
-        pvalue = _shortened(result.pvalue)
+        pvalue = shortened(result.pvalue)
     if name == "fisher":
-        return {"table's probability": _shortened(result.statistic), f"Fisher p-value, {alternative}": pvalue}
-    count = {"tables with these sums": result.tables} if hasattr(result, "tables") else {}
-    return {**count, "chi-square": _shortened(result.statistic), "volume p-value": pvalue}
-
-
-def _shortened(value: Any) -> Any:
-    from exact.display import decimal
-
-    if isinstance(value, float):
-        return f"≈ {decimal(value)}"
-    digits = (value.numerator.bit_length() + value.denominator.bit_length()) * 0.3
-    return value if digits <= LONGEST_FRACTION else f"≈ {decimal(value, 12)} (--json has the fraction)"
+        return {"table's probability": shortened(result.statistic), f"Fisher p-value, {alternative}": pvalue}
+    tables = {"tables with these sums": result.tables} if hasattr(result, "tables") else {}
+    return {**tables, "chi-square": shortened(result.statistic), "volume p-value": pvalue}

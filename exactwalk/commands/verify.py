@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from exactwalk.output import EXIT_STATUS, SUMMARY_ROWS, Json, print_facts, print_json, print_table
+from exactwalk.options import Json
+from exactwalk.output import EXIT_STATUS, SUMMARY_ROWS, print_facts, print_json, print_table
 
 if TYPE_CHECKING:
     from exactwalk.catalogue import Result
@@ -28,7 +29,10 @@ def verify(
     full: Annotated[bool, typer.Option("--full", help="Show each claim in full, however many there are.")] = False,
     json: Json = False,
 ) -> int:
-    """Recompute published claims, and show the printed value, the computed value and the verdict."""
+    """Recompute the catalogue of published claims.
+
+    For each it shows the printed value, the computed value and the verdict.
+    """
     from exact.progress import progress
     from exactwalk.catalogue import select
     from exactwalk.catalogue.verdicts import UNDECIDED, VERDICTS
