@@ -60,9 +60,10 @@ def delta(
         elif json:
             print_json({"eps": as_text(loss), "m_prime": m_prime, "weights": push.law.weights} | _data(push))
         else:
+            answer = {"ε": loss, "m′": m_prime, "δ": _exact(push), "in decimals": _decimal(push)}
             _print_law(push, "")
             print()
-            print_facts({"ε": loss, "m′": m_prime, "δ": _exact(push), "in decimals": _decimal(push)})
+            print_facts(answer)
         if plot:
             save_pictures(plot, [_cdf_picture(push)])
         return

@@ -93,10 +93,13 @@ def _write(draws: Any, path: Path) -> None:
 
     from exact.display import text
     from exact.formats.files import writing
+    from exact.progress import progress
 
-    with writing(path) as stream:
+    with writing(path) as stream, progress("Writing the draws", draws.shape[0] * draws.shape[1] + 1) as advance:
         if path.suffix.lower() != ".npy":
-            stream.writelines(block.encode() for block in _csv(draws))
+            for block in _csv(draws):
+                stream.write(block.encode())
+                advance(block.count("\n"))
         elif draws.dtype == object and draws.ndim == 3:
             raise exact.InputError("a .npy file cannot hold integers past 64 bits; write a .csv file")
         else:

@@ -19,14 +19,14 @@ def test_the_report(run, saved):
 
 
 def test_a_long_fraction_is_rounded(run, saved):
-    assert "--json has the fraction" in run("table", saved("t.csv", "50000,51000\n50500,50000\n")).out
+    assert "--json has it exactly" in run("table", saved("t.csv", "50000,51000\n50500,50000\n")).out
 
 
 def test_a_refused_test_leaves_the_other(run, saved):
     result = run("table", saved("t.csv", "3,1\n1,3\n"), "--limit", 10)
     assert result.status == 0
     assert "4/5" in result.out
-    assert "not done" in result.out
+    assert "not computed" in result.out
 
 
 def test_refusals_point_to_sampling(run):
