@@ -1,6 +1,7 @@
 """The `exactwalk` command: it finds the subcommands, and turns errors into one line and an exit status."""
 
 import importlib
+import io
 import pkgutil
 import signal
 import sys
@@ -60,8 +61,8 @@ def run() -> NoReturn:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):  # `| head` ends it quietly, and not with the status of a failed check
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    encoding = None if sys.stdout.isatty() else "utf-8"  # what is redirected must read back, whatever the locale
-    sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # what is redirected must read back, whatever the locale
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     sys.exit(main(sys.argv[1:]))
 
 

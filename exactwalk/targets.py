@@ -79,6 +79,8 @@ def _suggested_kind(file: Path) -> Kind:
         return Kind.fiber
     if suffix in _CHAIN_SUFFIXES | _POLYTOPE_SUFFIXES:
         return Kind.chain if suffix in _CHAIN_SUFFIXES else Kind.polytope
+    if file.is_fifo():
+        raise exact.InputError(f"{file}: a pipe can be read only once, so say what it holds with --kind")
     with naming(file):
         content = read_text(file)
     if content.lstrip().startswith(("{", "[")):

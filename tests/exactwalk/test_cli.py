@@ -100,3 +100,9 @@ def test_a_closed_pipe_is_no_failed_check():
     result = subprocess.run([*COMMAND, "smith", "m.mat"], stdout=writing, stderr=subprocess.PIPE, check=False)
     os.close(writing)
     assert (result.returncode, result.stderr) == (-signal.SIGPIPE, b"")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the system has no named pipes")
+def test_a_piped_target_needs_its_kind(run):
+    os.mkfifo("pipe")
+    assert "--kind" in refusal(run("sample", "pipe"))
