@@ -10,6 +10,7 @@ import functools
 import io
 import itertools
 import math
+import os
 import re
 from collections.abc import Container, Hashable, Sequence
 from typing import Any
@@ -32,15 +33,20 @@ _HEAD_LINES = 200
 def read_draws(path: FilePath, states: Container[Hashable] | None = None) -> np.ndarray:
     """The draws in a file. A table gives an array (chains, draws, columns), or (chains, draws) of these `states`."""
     with naming(path):
-        with open(path, "rb") as stream:
-            is_array = stream.read(6) == np.lib.format.MAGIC_PREFIX
-        if is_array:
+        if _is_array(path):
             array = _read_array(path)
             return _states(array[..., None], states) if states is not None and array.dtype.kind == "U" else array
         content = _without_units(read_text(path))
         if states is None:
             return _by_chain(*_read_numbers(content))
         return _states(_by_chain(*_read_cells(content, states)), states)
+
+
+def _is_array(path: FilePath) -> bool:
+    if not os.path.isfile(path):  # a pipe would lose what was looked at
+        return False
+    with open(path, "rb") as stream:
+        return stream.read(6) == np.lib.format.MAGIC_PREFIX
 
 
 def _read_array(path: FilePath) -> np.ndarray:

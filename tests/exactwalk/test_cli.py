@@ -106,3 +106,10 @@ def test_a_closed_pipe_is_no_failed_check():
 def test_a_piped_target_needs_its_kind(run):
     os.mkfifo("pipe")
     assert "--kind" in refusal(run("sample", "pipe"))
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="the system has no such file")
+def test_piped_draws_are_read_whole(run):
+    draws = run("sample", "w.csv").out.encode()
+    result = subprocess.run([*COMMAND, "check", "w.csv", "/dev/stdin"], input=draws, capture_output=True, check=True)
+    assert "4 × 1,000" in result.stdout.decode()
