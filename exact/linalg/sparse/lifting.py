@@ -1,6 +1,6 @@
 """Dixon's lifting: the digits in base p of the solution of A x = b, from A's factors modulo p."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from exact.linalg.modular import Modulus, mont_reduce, to_mont
 from exact.linalg.sparse.factor import Factors, substitute
 from exact.linalg.sparse.matrix import SparseMatrix
 
-_divide = np.frompyfunc(divmod, 2, 2)
+_divide: Any = np.frompyfunc(divmod, 2, 2)
 
 
 class Digits(NamedTuple):
