@@ -52,6 +52,33 @@ def separated_pairs(zeros: np.ndarray, signs: np.ndarray, least: int, limit: int
     return order[np.concatenate(found)]
 
 
+@helper(_nrt=False)
+def few_separated_pairs(zeros: np.ndarray, signs: np.ndarray, least: int, pairs: np.ndarray) -> int:
+    """Put the `separated_pairs` in `pairs`, and count them. This tries every witness, which suits a few rays."""
+    (count, words), size = zeros.shape, 0
+    for b in range(count):
+        for a in range(count if signs[b] < 0 else 0):
+            shared = 0
+            for w in range(words if signs[a] > 0 else 0):
+                shared += popcount(zeros[a, w] & zeros[b, w])
+            if signs[a] > 0 and shared >= least and not _has_witness(zeros, a, b):
+                pairs[size, 0], pairs[size, 1] = a, b
+                size += 1
+    return size
+
+
+@helper(_nrt=False, forceinline=True)
+def _has_witness(zeros: np.ndarray, a: int, b: int) -> bool:
+    for c in range(len(zeros)):
+        if c != a and c != b:
+            w = zeros.shape[1] - 1
+            while w >= 0 and zeros[a, w] & zeros[b, w] & ~zeros[c, w] == 0:
+                w -= 1
+            if w < 0:
+                return True
+    return False
+
+
 @kernel
 def _cluster(sets: np.ndarray, names: np.ndarray) -> None:
     """Put similar sets together, with their names: split them by the row that fewest of a sample have, and so on."""

@@ -1,6 +1,6 @@
 """Users' systems, points and polynomials, read at the door."""
 
-import math
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -19,6 +19,7 @@ from exact.numbers import (
     rational,
     rational_vector,
 )
+from exact.polytopes.charts import primitive_rows
 from exact.polytopes.moments import Monomial
 
 _FACTOR = re.compile(r"[xX]([0-9]+)(?:\^([0-9]+))?")
@@ -70,14 +71,11 @@ def common_width(**widths: int | None) -> int:
 
 def homogeneous(leads: Sequence[int | Fraction], rows: Rows, width: int, sign: int = 1) -> np.ndarray:
     """The primitive integer rows in the directions (lead, sign·row)."""
-    whole = []
-    for lead, row in zip(leads, rows):
-        if lead.denominator == 1 and Fraction not in map(type, row):
-            divisor = math.gcd(lead.numerator, *row)  # type: ignore[arg-type]
-            whole.append([lead.numerator, *row] if divisor <= 1 else [x // divisor for x in (lead.numerator, *row)])
-        else:
-            whole.append(primitive([lead, *row]))
-    array = integer_array(whole).reshape(len(whole), width + 1)
+    if Fraction in map(type, itertools.chain.from_iterable(rows)) or any(x.denominator > 1 for x in leads):
+        array = integer_array([primitive([lead, *row]) for lead, row in zip(leads, rows)]).reshape(len(rows), width + 1)
+    else:
+        whole = integer_array([x.numerator for x in leads]), integer_array(rows).reshape(len(rows), width)
+        array = primitive_rows(np.column_stack(whole))
     array[:, 1:] *= sign
     return array
 

@@ -22,8 +22,8 @@ def corners(section: Section, functions: np.ndarray, limit: int, name: str, riva
 
     def by_pivoting() -> Job[np.ndarray]:
         runs, tally = [], Tally(limit, f"the polytope has at least {{}} {name}")
-        idle = 0.0
-        for run in section.bases(watched=functions.T, distinct=True):
+        (coarse, watched), idle = section.coarsened(functions), 0.0
+        for run in coarse.bases(watched=watched.T, distinct=True):
             runs.append(run.values)
             tally.add(len(run.values), run)
             idle += run.work * run.degenerate
@@ -36,7 +36,7 @@ def corners(section: Section, functions: np.ndarray, limit: int, name: str, riva
     def by_description() -> Job[np.ndarray]:
         rays = yield from extreme_rays(section.rows, max(limit, 10_000))
         refuse_past(limit, len(rays), f"the polytope has {{}} {name}")
-        return product(rays, functions)
+        return rays if np.array_equal(functions, np.eye(rays.shape[1])) else product(rays, functions)
 
     return interleave(by_pivoting(), by_description())
 

@@ -37,7 +37,10 @@ class FaceGraph(NamedTuple):
 
 
 def descend(rows: np.ndarray, points: np.ndarray, limit: int) -> Job[FaceGraph]:
-    """The face graph of a full-dimensional polytope, from rows and points that include its facets and vertices."""
+    """The face graph of a full-dimensional polytope, from rows and points that include its facets and vertices.
+
+    No two rows may be alike.
+    """
     m, n = rows.shape
     refuse_past(10 * limit, m * len(points), "the facets and vertices make {} pairs")
     yield m * len(points) * n
@@ -77,29 +80,65 @@ def _leading_coefficients(rows: np.ndarray, faces: np.ndarray, edges: np.ndarray
     table = np.roll(np.vstack([rows, np.eye(1, rows.shape[1], dtype=np.int64)]), -1, axis=1).T
     encoding = Encoding.choose(table, _eliminate_along, len(faces) * table.size)
     while True:
-        stack, found = encoding.empty(len(table), *table.shape), encoding.empty(len(edges))
-        stack[0] = encoding.encode(table)
+        stack, found = encoding.empty(len(table) + 1, table.size), encoding.empty(len(edges))
+        stack[0] = encoding.encode(table.ravel())
         try:
-            encoding.runner(_eliminate_along)(stack, encoding.base, faces, edges, found)
+            encoding.runner(_eliminate_along)(stack.reshape(len(stack), -1), encoding.base, faces, edges, found)
             return encoding.decode(found.T)
         except OverflowError:
             encoding = encoding.wider(table)
 
 
-@kernel(_nrt=False)
+@kernel
 def _eliminate_along(stack: np.ndarray, base: int, faces: np.ndarray, edges: np.ndarray, found: np.ndarray) -> None:
+    """Keep a flattened tableau for each depth, and a spare one. Row m, which holds the divisor, is always last.
+
+    A face's tableau has only the rows that are needed: that which led to it, and those of the faces found through it.
+    """
+    planes, n = found.shape[1], len(stack) - 1
+    m = stack.shape[1] // (planes * n) - 1
+    places, names, wanted_by = np.empty((n, m + 1), np.int64), np.empty(m + 1, np.int64), np.zeros(m, np.int64)
+    for row in range(m + 1):
+        places[0, row] = row
     for f in range(len(faces)):
         if f % 64 == 0:
             poll()
         depth = faces[f, _DEPTH]
-        if depth > 0 and faces[f, _STOP] > faces[f, _START]:
-            row = edges[faces[f, _ENTRY], _ROW]
-            eliminate(stack[depth - 1], stack[depth], _leading_column(stack[depth - 1], row), row, base)
+        if faces[f, _STOP] == faces[f, _START]:
+            continue
+        if depth > 0:
+            last = f
+            while last + 1 < len(faces) and faces[last + 1, _DEPTH] > depth:
+                last += 1
+            names[0], count = edges[faces[f, _ENTRY], _ROW], 1
+            for e in range(faces[f, _START], faces[last, _STOP]):
+                row = edges[e, _ROW]
+                if wanted_by[row] != f:
+                    wanted_by[row], places[depth, row], names[count] = f, count, row
+                    count += 1
+            places[depth, m], names[count] = count, m
+            above, part = (
+                _shaped(stack[depth - 1], planes, n, places[depth - 1, m]),
+                _shaped(stack[n], planes, n, count),
+            )
+            for i in range(count + 1):
+                place = places[depth - 1, names[i]]
+                for k in range(planes):
+                    for j in range(n):
+                        part[k, j, i] = above[k, j, place]
+            eliminate(part, _shaped(stack[depth], planes, n, count), _leading_column(part, 0), 0, base)
+        table = _shaped(stack[depth], planes, n, places[depth, m])
         for e in range(faces[f, _START], faces[f, _STOP]):
-            row = edges[e, _ROW]
-            column = _leading_column(stack[depth], row)
-            for k in range(found.shape[1]):
-                found[e, k] = stack[depth, k, column, row]
+            place = places[depth, edges[e, _ROW]]
+            column = _leading_column(table, place)
+            for k in range(planes):
+                found[e, k] = table[k, column, place]
+
+
+@helper(forceinline=True)
+def _shaped(cells: np.ndarray, planes: int, columns: int, last: int) -> np.ndarray:
+    """The tableau with rows 0 to `last` that starts these cells."""
+    return cells[: planes * columns * (last + 1)].reshape((planes, columns, last + 1))
 
 
 @helper
@@ -140,7 +179,8 @@ def _explore(
         level = state[_LEVEL]
         f, e, words, count = levels[level, _FACE], levels[level, _NEXT], levels[level, _WORDS], levels[level, _FACETS]
         if e < 0:
-            facets = _keep_facets(sets[level], names[level], words, count, scratch[0], scratch[1])
+            least = len(levels) - 1 - level
+            facets = _keep_facets(sets[level], names[level], words, count, least, level == 0, scratch)
             first = 0
             while sets[level, first, m] == 0:
                 first += 1
@@ -152,7 +192,7 @@ def _explore(
                     state[_EDGES] += 1
             faces[f, _STOP] = state[_EDGES]
             levels[level, _NEXT], levels[level, _FACETS] = faces[f, _START], facets
-            work += 300 + facets * (30 + count * (words + 2) // 8) + m * len(levels) // 4
+            work += 300 + count * (words + 2) // 2 + facets * (50 + min(count, 2 * facets) * (words + 2) // 8)
         elif e == faces[f, _STOP]:
             state[_LEVEL] -= 1
         else:
@@ -192,9 +232,13 @@ def _explore(
 
 @helper
 def _keep_facets(
-    sets: np.ndarray, names: np.ndarray, words: int, count: int, sizes: np.ndarray, outside: np.ndarray
+    sets: np.ndarray, names: np.ndarray, words: int, count: int, least: int, distinct: bool, scratch: np.ndarray
 ) -> int:
-    """Move to the front one row for each largest proper subset of the face, and count them."""
+    """Move to the front one row for each largest proper subset of the face, and count them.
+
+    A facet has at least `least` points. `distinct` says that no two rows give the same facet.
+    """
+    sizes, outside = scratch[0], scratch[1]
     total = 0
     for k in range(count):
         sizes[k] = 0
@@ -203,13 +247,14 @@ def _keep_facets(
         for k in range(count):
             sizes[k] += popcount(sets[w, k])
     for k in range(count):
-        sizes[k] *= sizes[k] < total
+        sizes[k] *= (max(least, 1) <= sizes[k]) & (sizes[k] < total)
+    count = _keep_sized(sets, names, words, count, sizes)
     while count:
         best = 0
         for k in range(count):
             outside[k] = 0
             best = k if sizes[k] > sizes[best] else best
-        if sizes[best] <= 0:
+        if sizes[best] <= (least if distinct else 0):  # any that are left lie in no larger facet
             break
         for w in range(words):
             others = ~sets[w, best]
@@ -218,14 +263,20 @@ def _keep_facets(
         for k in range(count):
             sizes[k] *= (outside[k] != 0) | (sizes[k] < 0)
         sizes[best] = -1  # marks a facet
-    facets = 0
+    return _keep_sized(sets, names, words, count, sizes)
+
+
+@helper(forceinline=True)
+def _keep_sized(sets: np.ndarray, names: np.ndarray, words: int, count: int, sizes: np.ndarray) -> int:
+    """Move to the front the rows whose size is not zero, and count them."""
+    kept = 0
     for k in range(count):
-        if sizes[k] < 0:
-            names[facets] = names[k]
+        if sizes[k]:
+            names[kept], sizes[kept] = names[k], sizes[k]
             for w in range(words):
-                sets[w, facets] = sets[w, k]
-            facets += 1
-    return facets
+                sets[w, kept] = sets[w, k]
+            kept += 1
+    return kept
 
 
 @helper

@@ -44,9 +44,12 @@ def find_ray(chart: Chart) -> list[int] | None:
     for sign in (1, -1):
         if (free := (sign * chart.A <= 0).all(axis=0)).any():  # no row stands in the way of an axis
             return primitive([sign * x for x in chart.basis[free.argmax()].tolist()])
+    # The total slack grows along every ray that is not part of a line, and a line leaves a pin in the basis.
+    slope = _total_slack(chart.A)
+    if not any(slope) and to_fmpz_mat(product(chart.A.T, chart.A)).det():  # it is constant, and there is no line
+        return None
     try:
-        # The total slack grows along every ray that is not part of a line, and a line leaves a pin in the basis.
-        best = maximize(chart.A, chart.b, _total_slack(chart.A), chart.interior)
+        best = maximize(chart.A, chart.b, slope, chart.interior)
         if max(best.basis, default=-1) < len(chart.A):
             return None
         direction = null_rows(chart.A)[:1]

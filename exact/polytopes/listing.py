@@ -25,17 +25,21 @@ def sorted_points(rows: np.ndarray) -> list[Point]:
     """The points in lexicographic order. Where coordinates repeat, equal ones share one `Fraction`."""
     if rows.size < _BLOCK:
         return points(rows[lexicographic_order(rows)])
-    step = _BLOCK // rows.shape[1] + 1
     with _no_collection():
         if rows.dtype == object or 2 * len(np.unique(_first_coordinates(rows[:4096]))) > len(rows[:4096]):
-            order = lexicographic_order(rows)
+            order, step = lexicographic_order(rows), _BLOCK // rows.shape[1] + 1
             return [x for start in range(0, len(rows), step) for x in points(rows[order[start : start + step]])]
-        values, ranks = _ranked(rows)
-        order = np.lexsort(ranks[::-1])
-        found: list[Point] = []
-        for start in range(0, len(rows), step):
-            found += zip(*values.take(ranks.take(order[start : start + step], axis=1)).tolist())
-        return found
+        tuples, ranks = _distinct_tuples(*_ranked(rows))
+        return tuples.take(np.sort(ranks)).tolist()
+
+
+def product_points(factors: list[list[Point]]) -> list[Point]:
+    """Every way to join one point of each list. Sorted lists give a sorted result."""
+    if len(factors) == 1:
+        return factors[0]
+    left, right = product_points(factors[: len(factors) // 2]), product_points(factors[len(factors) // 2 :])
+    with _no_collection():
+        return [x + y for x in left for y in right]
 
 
 def lexicographic_order(rows: np.ndarray) -> np.ndarray:
@@ -87,25 +91,46 @@ def _first_coordinates(rows: np.ndarray) -> np.ndarray:
     return rows[:, 1].astype(float) / rows[:, 0].astype(float)
 
 
-def _ranked(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct coordinates by rising value, and the rank among them of each [coordinate, point]."""
+def _ranked(rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The distinct coordinates by rising value, as 1-tuples, and the rank among them of each [coordinate][point]."""
     codes, pairs = _number_pairs(np.ascontiguousarray(rows))
     merged, pairs = _number_pairs(primitive_rows(pairs))
     order = lexicographic_order(pairs)
     ranks = np.argsort(order).astype(np.min_scalar_type(len(pairs)))[merged[0]]
-    return np.fromiter(_coordinates(pairs[order]), object, len(pairs)), np.array([ranks.take(line) for line in codes])
+    return np.fromiter(points(pairs[order]), object, len(pairs)), [ranks.take(line) for line in codes]
+
+
+def _distinct_tuples(values: np.ndarray, ranks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted tuples that these coordinates form, and the rank of each point's. Halves repeat, so are made once."""
+    if len(ranks) == 1:
+        return values, ranks[0]
+    left, high = _distinct_tuples(values, ranks[: len(ranks) // 2])
+    right, low = _distinct_tuples(values, ranks[len(ranks) // 2 :])
+    keys = high * np.int64(len(right)) + low
+    if len(left) * len(right) <= 4 * len(keys):
+        present = np.zeros(len(left) * len(right), dtype=bool)
+        present[keys] = True
+        distinct, places = np.flatnonzero(present), (np.cumsum(present) - 1).take(keys)
+    else:
+        distinct, places = np.unique(keys, return_inverse=True)
+    return left.take(distinct // len(right)) + right.take(distinct % len(right)), places
 
 
 @contextlib.contextmanager
 def _no_collection() -> Iterator[None]:
     """Pause the cycle collector, which would otherwise scan the growing list again and again."""
-    enabled = gc.isenabled()
+    if not gc.isenabled():
+        yield
+        return
+    gc.collect(1)
     gc.disable()
     try:
         yield
     finally:
-        if enabled:
-            gc.enable()
+        if not gc.get_freeze_count():  # points hold no cycles, so they go to the oldest generation unscanned
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()
 
 
 @kernel

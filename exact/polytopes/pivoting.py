@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from flint import fmpz_mat
 
 from exact.errors import LimitError, refuse_past
-from exact.linalg.dense import to_array, to_fmpz_mat
+from exact.linalg.dense import product, to_array, to_fmpz_mat
 from exact.numbers import integer_array
 from exact.polytopes.charts import null_rows
 from exact.polytopes.race import HopelessError
@@ -34,6 +35,9 @@ _KEPT_CELLS = 1 << 16
 
 _CHUNK_CELLS = 1 << 23
 """The tableau cells computed between returns to Python: some milliseconds of work."""
+
+_LARGE_INDEX = 1 << 16
+"""A common factor of all minors is taken out if it is larger than this."""
 
 
 class Bases(NamedTuple):
@@ -108,6 +112,20 @@ class Section:
             raise unbounded(null_rows(A)[0].tolist())
         return root
 
+    def coarsened(self, functions: np.ndarray) -> tuple["Section", np.ndarray]:
+        """The same section, and a positive multiple of `x @ functions`, in coordinates that make the minors small.
+
+        Every minor is a multiple of the index of the lattice that the rows generate, which can be most of its digits.
+        """
+        rows = np.vstack([self.rows, self.unit])
+        if abs(to_fmpz_mat(rows[[*self.root, -1]]).det()) > _LARGE_INDEX:
+            basis = fmpz_mat(to_fmpz_mat(rows).hnf().tolist()[: len(self.unit)])
+            if basis.det() > _LARGE_INDEX:
+                inverse, scale = basis.inv().numer_denom()
+                rows = to_array(to_fmpz_mat(rows) * inverse / scale)
+                return Section(rows[:-1], rows[-1], self.system), product(to_array(inverse).T, functions)
+        return self, functions
+
     def objective(self, weights: Sequence[int]) -> np.ndarray:
         """The function that is zero at the root, and falls by these positive weights along the root's slacks."""
         return -np.array(weights, dtype=object) @ self.rows[self.root].astype(object)
@@ -169,19 +187,19 @@ class Section:
         """The root's tableau, the row that each label stands for, and the labels of the watched functions."""
         m, d = len(self.rows), len(self.root)
         order = sorted(set(range(m)) - set(self.root)) + self.root
-        rows = self.rows[order].tolist()
+        rows = self.rows[order]
         carried = [self.objective([1] * d).tolist()] if traced is None else traced.tolist()
-        known = {tuple(row): label for label, row in enumerate(rows)} if len(watched) else {}
+        known = {tuple(row): label for label, row in enumerate(rows.tolist())} if len(watched) else {}
         watch = []
         for function in watched.tolist():
             if tuple(function) not in known:
                 known[tuple(function)] = m + len(carried)
                 carried.append(function)
             watch.append(known[tuple(function)])
-        square = to_fmpz_mat(integer_array([*rows[m - d :], self.unit.tolist()]))
-        adjugate = (square.inv() * abs(square.det())).numer_denom()[0]
-        others = to_fmpz_mat(integer_array([*rows[: m - d], *carried, self.unit.tolist()]))
-        return to_array((others * adjugate).transpose()), np.array(order, np.int32), np.array(watch, np.int64)
+        square = to_fmpz_mat(np.vstack([rows[m - d :], self.unit]))
+        adjugate = to_array((square.inv() * abs(square.det())).numer_denom()[0])
+        others = integer_array(np.vstack([rows[: m - d], integer_array([*carried, self.unit.tolist()])]))
+        return integer_array(product(others, adjugate).T), np.array(order, np.int32), np.array(watch, np.int64)
 
 
 def feasible_bases(A: np.ndarray, b: np.ndarray, limit: int = 10**7) -> np.ndarray:

@@ -18,7 +18,7 @@ from exact.polytopes.bodies import Body, SystemBody, Triangulation
 from exact.polytopes.charts import Chart, Flat, Point, primitive_rows
 from exact.polytopes.conversion import essential_rows, generators_of
 from exact.polytopes.halfspaces import find_chart, find_ray, independent_blocks, mapped_system
-from exact.polytopes.listing import sorted_points
+from exact.polytopes.listing import product_points, sorted_points
 from exact.polytopes.moments import Monomial
 from exact.polytopes.notation import system_latex
 from exact.polytopes.pivoting import Section
@@ -183,9 +183,11 @@ class Polytope:
         self.require_bounded()
         if self.dimension <= 0:
             return [] if self.is_empty else [self._nonempty().origin]
-        if len(self._factors) > 1 and len(self._system[0]) >= limit.bit_length():
-            count = math.prod(len(factor.vertices(limit)) for _, factor in self._factors)
-            refuse_past(limit, count, "the polytope has {} vertices")
+        if self._factors and len(self._system[0]) >= min(limit.bit_length(), 16):  # m rows make under 2^m vertices
+            parts = [factor.vertices(limit) for _, factor in self._factors]
+            refuse_past(limit, math.prod(map(len, parts)), "the polytope has {} vertices")
+            if [j for block, _ in self._factors for j in block] == list(range(self.ambient_dimension)):
+                return product_points(parts)
         return sorted_points(self._body.vertices(limit))
 
     def facets(self, limit: int = MAX_LISTED) -> tuple[list[list[int]], list[int]]:
@@ -332,7 +334,7 @@ class Polytope:
     @cached_property
     def _factors(self) -> list[tuple[list[int], "Polytope"]]:
         """The polytopes of which this is the product, each with its coordinates, or none if it is no product."""
-        blocks = independent_blocks(np.vstack(self._system)[:, 1:])
+        blocks = sorted(independent_blocks(np.vstack(self._system)[:, 1:]))
         return [(block, self._factor(block)) for block in blocks] if len(blocks) > 1 else []
 
     def _factor(self, block: list[int]) -> "Polytope":

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from exact import Polytope
 from exact.linalg.dense import to_fmpq_mat
 from exact.numbers import fraction, integer_array
-from exact.polytopes import conversion, decompositions, simplex
+from exact.polytopes import conversion, decompositions, description, simplex
 from exact.polytopes.decompositions import Cones, Pyramids, Simplices
 from exact.polytopes.descent import descend
 from exact.polytopes.description import extreme_rays
@@ -150,6 +150,44 @@ def test_each_method_matches_brute_force(both_ways, system):
 
 
 @given(systems())
+def test_runs_of_rows_give_the_same_vertices(both_ways, system):
+    A, b = system
+    vertices = brute_vertices(A, b)
+    assume(vertices)
+    rows = integer_array([[side, *(-x for x in a)] for a, side in zip(A, b)] * 4)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(description, "_MANY_ROWS", 0)
+        assert sorted_points(race("", extreme_rays(rows, LIMIT))) == vertices
+
+
+@pytest.mark.parametrize("stretch", [1, 3**10, 3**50])
+def test_a_cross_polytope_by_its_many_facets(stretch):
+    d = 8
+    A = [[signs[0] * stretch, *signs[1:]] for signs in itertools.product((-1, 1), repeat=d)]
+    P = Polytope([*A, [0, 1, 1, 1, 1, 1, 1, 1]], [1] * (2**d + 1))
+    assert len(P.vertices()) == 2 * d
+    assert P.volume() == sum(P.triangulation().volumes) == Fraction(2**d, stretch * math.factorial(d))
+
+
+def test_a_common_factor_of_the_minors_changes_no_vertex():
+    curve = np.vander(np.arange(12), 6, increasing=True)[:, 1:]
+    A, b = 12 * curve - curve.sum(axis=0), np.full(12, 12)
+    section, whole = Section.of_system(A, b, [0] * 5), np.eye(6, dtype=np.int64)
+    coarse, functions = section.coarsened(whole)
+    runs = list(coarse.bases(functions.T))
+    assert sorted_points(np.concatenate([run.values for run in runs])) == brute_vertices(A.tolist(), b.tolist())
+    assert math.gcd(*(x for run in runs for x in run.determinants.tolist())) < 100
+
+
+@pytest.mark.parametrize("columns", [range(10), [0, 5, 1, 2, 3, 4, 6, 7, 9, 8]])
+def test_the_vertices_of_a_product_are_sorted(columns):
+    triangle = [(0, 0), (0, Fraction(1, 2)), (1, 0)]
+    A = np.kron(np.eye(5, dtype=int), [[-1, 0], [0, -1], [1, 2], [1, 1]])[:, columns]
+    joined = (sum(corners, ()) for corners in itertools.product(triangle, repeat=5))
+    assert Polytope(A, [0, 0, 1, 5] * 5).vertices() == sorted(tuple(x[j] for j in columns) for x in joined)
+
+
+@given(systems())
 def test_the_exact_simplex_method_needs_no_good_guess(system):
     A, b = system
     vertices = brute_vertices(A, b)
@@ -197,6 +235,13 @@ def test_long_listings_are_sorted_exactly():
     assert sorted_points(rows) == sorted((Fraction(x, t), Fraction(y, t)) for t, x, y in rows.tolist())
 
 
+@pytest.mark.parametrize(("width", "size"), [(1, 9), (7, 1), (5, 99)])
+def test_long_listings_of_repeated_coordinates(width, size):
+    rows = np.random.default_rng(0).integers(-size, size + 1, (9000, width + 1))
+    rows[:, 0] = rows[:, 0] % 2 + 1
+    assert sorted_points(rows) == sorted(tuple(Fraction(x, t) for x in tops) for t, *tops in rows.tolist())
+
+
 def test_long_listings_of_unlike_fractions_are_in_lowest_terms():
     rng = np.random.default_rng(0)
     rows = rng.integers(-(2**55), 2**55, (6000, 4)) * rng.integers(1, 99, (6000, 4))
@@ -207,10 +252,12 @@ def test_long_listings_of_unlike_fractions_are_in_lowest_terms():
 
 @pytest.mark.parametrize("enabled", [False, True])
 def test_a_listing_leaves_the_collector_as_it_was(enabled):
+    frozen = gc.get_freeze_count()
     (gc.enable if enabled else gc.disable)()
     try:
         sorted_points(np.ones((10_000, 3), np.int64))
         assert gc.isenabled() == enabled
+        assert gc.get_freeze_count() == frozen
     finally:
         gc.enable()
 
