@@ -81,53 +81,41 @@ def _leading_coefficients(rows: np.ndarray, faces: np.ndarray, edges: np.ndarray
     encoding = Encoding.choose(table, _eliminate_along, len(faces) * table.size)
     while True:
         stack, found = encoding.empty(len(table) + 1, table.size), encoding.empty(len(edges))
-        stack[0] = encoding.encode(table.ravel())
+        stack[0], scratch = encoding.encode(table.ravel()), np.zeros((len(table) + 2, len(rows) + 1), np.int64)
         try:
-            encoding.runner(_eliminate_along)(stack.reshape(len(stack), -1), encoding.base, faces, edges, found)
+            encoding.runner(_eliminate_along)(
+                stack.reshape(len(stack), -1), encoding.base, faces, edges, found, scratch
+            )
             return encoding.decode(found.T)
         except OverflowError:
             encoding = encoding.wider(table)
 
 
-@kernel
-def _eliminate_along(stack: np.ndarray, base: int, faces: np.ndarray, edges: np.ndarray, found: np.ndarray) -> None:
-    """Keep a flattened tableau for each depth, and a spare one. Row m, which holds the divisor, is always last.
-
-    A face's tableau has only the rows that are needed: that which led to it, and those of the faces found through it.
-    """
-    planes, n = found.shape[1], len(stack) - 1
-    m = stack.shape[1] // (planes * n) - 1
-    places, names, wanted_by = np.empty((n, m + 1), np.int64), np.empty(m + 1, np.int64), np.zeros(m, np.int64)
+@kernel(_nrt=False)
+def _eliminate_along(
+    stack: np.ndarray, base: int, faces: np.ndarray, edges: np.ndarray, found: np.ndarray, scratch: np.ndarray
+) -> None:
+    """Keep for each depth a flattened tableau of just the rows needed, which `places` finds, and then a spare one."""
+    planes, n, m = found.shape[1], len(stack) - 1, scratch.shape[1] - 1
+    places, names, wanted_by = scratch[:n], scratch[n], scratch[n + 1]
     for row in range(m + 1):
         places[0, row] = row
     for f in range(len(faces)):
         if f % 64 == 0:
             poll()
-        depth = faces[f, _DEPTH]
         if faces[f, _STOP] == faces[f, _START]:
             continue
-        if depth > 0:
-            last = f
-            while last + 1 < len(faces) and faces[last + 1, _DEPTH] > depth:
-                last += 1
-            names[0], count = edges[faces[f, _ENTRY], _ROW], 1
-            for e in range(faces[f, _START], faces[last, _STOP]):
-                row = edges[e, _ROW]
-                if wanted_by[row] != f:
-                    wanted_by[row], places[depth, row], names[count] = f, count, row
-                    count += 1
-            places[depth, m], names[count] = count, m
-            above, part = (
-                _shaped(stack[depth - 1], planes, n, places[depth - 1, m]),
-                _shaped(stack[n], planes, n, count),
-            )
-            for i in range(count + 1):
+        depth = faces[f, _DEPTH]
+        count = _needed_rows(faces, edges, f, places[depth], names, wanted_by) if depth else m + 1
+        table = stack[depth, : planes * n * count].reshape((planes, n, count))
+        if depth:
+            before = places[depth - 1, m] + 1
+            for i in range(count):
                 place = places[depth - 1, names[i]]
-                for k in range(planes):
-                    for j in range(n):
-                        part[k, j, i] = above[k, j, place]
-            eliminate(part, _shaped(stack[depth], planes, n, count), _leading_column(part, 0), 0, base)
-        table = _shaped(stack[depth], planes, n, places[depth, m])
+                for line in range(planes * n):
+                    stack[n, line * count + i] = stack[depth - 1, line * before + place]
+            part = stack[n, : table.size].reshape(table.shape)
+            eliminate(part, table, _leading_column(part, 0), 0, base)
         for e in range(faces[f, _START], faces[f, _STOP]):
             place = places[depth, edges[e, _ROW]]
             column = _leading_column(table, place)
@@ -136,9 +124,21 @@ def _eliminate_along(stack: np.ndarray, base: int, faces: np.ndarray, edges: np.
 
 
 @helper(forceinline=True)
-def _shaped(cells: np.ndarray, planes: int, columns: int, last: int) -> np.ndarray:
-    """The tableau with rows 0 to `last` that starts these cells."""
-    return cells[: planes * columns * (last + 1)].reshape((planes, columns, last + 1))
+def _needed_rows(
+    faces: np.ndarray, edges: np.ndarray, f: int, places: np.ndarray, names: np.ndarray, wanted_by: np.ndarray
+) -> int:
+    """List and count the row that led to face f, those of the faces found through it, and that of the divisor."""
+    last = f
+    while last + 1 < len(faces) and faces[last + 1, _DEPTH] > faces[f, _DEPTH]:
+        last += 1
+    names[0], count = edges[faces[f, _ENTRY], _ROW], 1
+    for e in range(faces[f, _START], faces[last, _STOP]):
+        row = edges[e, _ROW]
+        if wanted_by[row] != f:
+            wanted_by[row], places[row], names[count] = f, count, row
+            count += 1
+    places[-1], names[count] = count, len(places) - 1
+    return count + 1
 
 
 @helper
@@ -248,7 +248,8 @@ def _keep_facets(
             sizes[k] += popcount(sets[w, k])
     for k in range(count):
         sizes[k] *= (max(least, 1) <= sizes[k]) & (sizes[k] < total)
-    count = _keep_sized(sets, names, words, count, sizes)
+    if count > 64:
+        count = _keep_sized(sets, names, words, count, sizes)
     while count:
         best = 0
         for k in range(count):

@@ -25,6 +25,8 @@ def sorted_points(rows: np.ndarray) -> list[Point]:
     """The points in lexicographic order. Where coordinates repeat, equal ones share one `Fraction`."""
     if rows.size < _BLOCK:
         return points(rows[lexicographic_order(rows)])
+    if rows.dtype == object and primitive_rows(rows[:: len(rows) // 100 + 1]).dtype == np.int64:
+        rows = primitive_rows(rows)  # worth its cost where it brings the rows down to machine words
     with _no_collection():
         if rows.dtype == object or 2 * len(np.unique(_first_coordinates(rows[:4096]))) > len(rows[:4096]):
             order, step = lexicographic_order(rows), _BLOCK // rows.shape[1] + 1
