@@ -116,7 +116,7 @@ class Pyramids(NamedTuple):
 
         def residues(_: None, m: Modulus) -> np.ndarray:
             arguments = faces, apexes, starts, bases, ratios(tops[:, None], bottoms, m).ravel(), series.steps
-            run = moments.pyramid_sums.sized(SLOW * len(bases) * (len(series) + len(series.steps)))
+            run = moments.pyramid_sums.sized(SLOW * len(bases) * (points.shape[1] + len(series) + len(series.steps)))
             return run(ratios(values, points[:, 0], m), *arguments, len(series), m)
 
         return reconstruct(lambda: [None], residues, *_bounds(points, values, series.degree))

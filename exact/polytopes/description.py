@@ -28,7 +28,7 @@ def extreme_rays(rows: np.ndarray, limit: int) -> Job[np.ndarray]:
     # Lexicographic order keeps the rays few in general. A cone with few rows does better to take next the row that
     # vanishes on most rays, unless the rows are points, whose leading entries are all positive.
     greedy = m <= 3 * n and not (rows[:, 0] > 0).all()
-    rows = rows[sorted(range(m), key=rows.tolist().__getitem__)]
+    rows = rows[np.lexsort(rows.T[::-1])]
     first = independent_columns(to_fmpz_mat(rows.T))
     rays = integer_array(primitive_rows(right_inverse(rows[first]).T))
     rows = integer_array(np.delete(rows, first, axis=0))

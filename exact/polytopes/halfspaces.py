@@ -3,7 +3,6 @@
 An inequality a·x <= b is held as the integer row (b, -a), whose product with (1, x) is its slack.
 """
 
-import itertools
 import math
 
 import numpy as np
@@ -19,7 +18,7 @@ def find_chart(inequalities: np.ndarray, equations: np.ndarray) -> Chart | None:
     """The chart of the set, or None if it is empty. Each round finds an interior point or more equations."""
     while (flat := Flat.solving(equations)) is not None:
         rows = flat.restrict(inequalities)
-        if (sifted := _sift(rows.tolist())) is None:
+        if (sifted := _sift(rows)) is None:
             break
         kept, hidden = sifted
         if not hidden:
@@ -61,8 +60,9 @@ def find_ray(chart: Chart) -> list[int] | None:
 def independent_blocks(normals: np.ndarray) -> list[list[int]]:
     """The finest partition of the variables that keeps each row within one block."""
     blocks = [{j} for j in range(normals.shape[1])]
-    for row in (normals != 0).tolist():
-        if len(blocks) > 1 and len(support := set(itertools.compress(itertools.count(), row))) > 1:
+    for row in normals[np.count_nonzero(normals, axis=1) > 1]:
+        if len(blocks) > 1:
+            support = set(row.nonzero()[0].tolist())
             joined = set().union(*(block for block in blocks if block & support))
             blocks = [joined, *(block for block in blocks if not block & support)]
     return [sorted(block) for block in blocks]
@@ -84,10 +84,10 @@ def _total_slack(A: np.ndarray) -> list[int]:
     return product(integer_array([[-1 << (longest - k) for k in lengths]]), A)[0].tolist()
 
 
-def _sift(rows: list[list[int]]) -> tuple[list[int], list[int]] | None:
+def _sift(rows: np.ndarray) -> tuple[list[int], list[int]] | None:
     """The tightest row in each direction, and those that meet their opposites. None if a constant row fails."""
     tightest: dict[tuple[int, ...], tuple[int, int, int]] = {}
-    for i, (side, *normal) in enumerate(rows):
+    for i, (side, *normal) in enumerate(zip(*rows.T.tolist())):
         divisor = math.gcd(*normal)
         if divisor:
             key = tuple(normal) if divisor == 1 else tuple(x // divisor for x in normal)

@@ -20,6 +20,9 @@ GOLDEN = 0x61C8864680B583EB
 _BLOCK = 1 << 14
 """The coordinates made at a time: few enough to stay in the cache."""
 
+_FEW_VALUES = 256
+"""With so few distinct coordinates, whole halves of the points repeat too."""
+
 
 def sorted_points(rows: np.ndarray) -> list[Point]:
     """The points in lexicographic order. Where coordinates repeat, equal ones share one `Fraction`."""
@@ -27,12 +30,20 @@ def sorted_points(rows: np.ndarray) -> list[Point]:
         return points(rows[lexicographic_order(rows)])
     if rows.dtype == object and primitive_rows(rows[:: len(rows) // 100 + 1]).dtype == np.int64:
         rows = primitive_rows(rows)  # worth its cost where it brings the rows down to machine words
+    step = _BLOCK // rows.shape[1] + 1
     with _no_collection():
         if rows.dtype == object or 2 * len(np.unique(_first_coordinates(rows[:4096]))) > len(rows[:4096]):
-            order, step = lexicographic_order(rows), _BLOCK // rows.shape[1] + 1
+            order = lexicographic_order(rows)
             return [x for start in range(0, len(rows), step) for x in points(rows[order[start : start + step]])]
-        tuples, ranks = _distinct_tuples(*_ranked(rows))
-        return tuples.take(np.sort(ranks)).tolist()
+        values, ranks = _ranked(rows)
+        if len(values) <= _FEW_VALUES:
+            tuples, places = _distinct_tuples(np.fromiter(zip(values), object), ranks)
+            return tuples.take(np.sort(places)).tolist()
+        order = np.lexsort(ranks[::-1])
+        found: list[Point] = []
+        for start in range(0, len(rows), step):
+            found += zip(*values.take(ranks.take(order[start : start + step], axis=1)).tolist())
+        return found
 
 
 def product_points(factors: list[list[Point]]) -> list[Point]:
@@ -93,17 +104,17 @@ def _first_coordinates(rows: np.ndarray) -> np.ndarray:
     return rows[:, 1].astype(float) / rows[:, 0].astype(float)
 
 
-def _ranked(rows: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The distinct coordinates by rising value, as 1-tuples, and the rank among them of each [coordinate][point]."""
+def _ranked(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct coordinates by rising value, and the rank among them of each [coordinate, point]."""
     codes, pairs = _number_pairs(np.ascontiguousarray(rows))
     merged, pairs = _number_pairs(primitive_rows(pairs))
     order = lexicographic_order(pairs)
     ranks = np.argsort(order).astype(np.min_scalar_type(len(pairs)))[merged[0]]
-    return np.fromiter(points(pairs[order]), object, len(pairs)), [ranks.take(line) for line in codes]
+    return np.fromiter(_coordinates(pairs[order]), object, len(pairs)), np.array([ranks.take(line) for line in codes])
 
 
-def _distinct_tuples(values: np.ndarray, ranks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted tuples that these coordinates form, and the rank of each point's. Halves repeat, so are made once."""
+def _distinct_tuples(values: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted tuples that these ranks among 1-tuples form, and the rank of each point's. Each half is made once."""
     if len(ranks) == 1:
         return values, ranks[0]
     left, high = _distinct_tuples(values, ranks[: len(ranks) // 2])

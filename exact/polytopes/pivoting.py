@@ -189,7 +189,7 @@ class Section:
         order = sorted(set(range(m)) - set(self.root)) + self.root
         rows = self.rows[order]
         carried = [self.objective([1] * d).tolist()] if traced is None else traced.tolist()
-        known = {tuple(row): label for label, row in enumerate(rows.tolist())} if len(watched) else {}
+        known = {row: label for label, row in enumerate(zip(*rows.T.tolist()))} if len(watched) else {}
         watch = []
         for function in watched.tolist():
             if tuple(function) not in known:

@@ -235,7 +235,7 @@ def test_long_listings_are_sorted_exactly():
     assert sorted_points(rows) == sorted((Fraction(x, t), Fraction(y, t)) for t, x, y in rows.tolist())
 
 
-@pytest.mark.parametrize(("width", "size"), [(1, 9), (7, 1), (5, 99)])
+@pytest.mark.parametrize(("width", "size"), [(1, 9), (7, 1), (5, 50), (5, 999)])
 def test_long_listings_of_repeated_coordinates(width, size):
     rows = np.random.default_rng(0).integers(-size, size + 1, (9000, width + 1))
     rows[:, 0] = rows[:, 0] % 2 + 1
