@@ -1,5 +1,6 @@
 """Powers of a chain in rounded arithmetic, with proved bounds on each law's distance from the stationary law."""
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 from fractions import Fraction
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat
 
+from exact.chains.low_rank import LowRank, compressed
 from exact.chains.powers import Start
 from exact.chains.table import Table
 from exact.numbers import to_fmpq
@@ -111,16 +113,25 @@ class Balls:
                 laws[i, j] = to_fmpq(p)
         return laws
 
-    def product(self, a: arb_mat, b: arb_mat) -> arb_mat:
-        return a * b
+    def product(self, a: arb_mat | LowRank, b: arb_mat | LowRank) -> arb_mat | LowRank:
+        if isinstance(b, LowRank):
+            return b.after(a)
+        return compressed(a * a) if a is b else _dense(a) * b
 
-    def select(self, laws: arb_mat, rows: np.ndarray) -> arb_mat:
+    def select(self, laws: arb_mat | LowRank, rows: np.ndarray) -> arb_mat | LowRank:
+        if isinstance(laws, LowRank):
+            return dataclasses.replace(laws, left=self.select(laws.left, rows))
         every = laws.tolist()
         return arb_mat([every[i] for i in rows])
 
-    def compare(self, laws: arb_mat, t: int, eps: Fraction) -> tuple[np.ndarray, np.ndarray]:
-        surpluses = [sum(abs(x - p) for x, p in zip(row, self.law)) / 2 - to_fmpq(eps) for row in laws.tolist()]
+    def compare(self, laws: arb_mat | LowRank, t: int, eps: Fraction) -> tuple[np.ndarray, np.ndarray]:
+        rows = _dense(laws).tolist()
+        surpluses = [sum(abs(x - p) for x, p in zip(row, self.law)) / 2 - to_fmpq(eps) for row in rows]
         return np.array([x > 0 for x in surpluses]), np.array([x <= 0 for x in surpluses])
 
     def excess(self, laws: Any, t: int) -> None:
         return None
+
+
+def _dense(laws: arb_mat | LowRank) -> arb_mat:
+    return laws.dense() if isinstance(laws, LowRank) else laws

@@ -16,6 +16,7 @@ import numpy as np
 from flint import ctx
 
 from exact.chains.enclosures import Balls, Floats
+from exact.chains.low_rank import LowRank
 from exact.chains.periodic import comes_within
 from exact.chains.powers import WORK_PER_BYTE, Start, every_start, relative_distance, total_variations
 from exact.chains.stationary import is_reversible
@@ -156,7 +157,9 @@ class _Search:
                 break
             starts, laws, t = [self.starts[i] for i in far], arithmetic.select(ahead, far), 1 << len(squares)
             squares.append(square)
-            self._check_room(arithmetic, len(squares))
+            if isinstance(arithmetic, Balls) and 2 * len(squares) > arithmetic.precision:
+                raise _TooCoarse  # errors grow like t, and a step changes the distance by about 1/t
+            self._check_room(arithmetic, sum(not isinstance(kept, LowRank) for kept in squares))
             square = arithmetic.product(square, square)
         for k in reversed(range(len(squares) - 1)):
             ahead = arithmetic.product(laws, squares[k])

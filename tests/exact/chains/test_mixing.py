@@ -75,3 +75,16 @@ def test_steps_and_squares_agree_on_the_lazy_cube():
 def test_a_large_slow_chain_is_refused():
     with pytest.raises(exact.LimitError, match=r"mixes too slowly.*larger `limit`"):
         MarkovChain.from_graph(nx.cycle_graph(301)).mixing_time(limit=10**6)
+
+
+@pytest.mark.parametrize("start", [None, (0, 0)])
+def test_a_metastable_chain_mixes_as_its_two_blocks_do(start):
+    """Each step forgets the place within a block by half, and changes block with a tiny chance."""
+    p, places = Fraction(1, 10**25), range(21)
+
+    def step(state):
+        side, x = state
+        inside = {y: Fraction(y + 1, 462) + Fraction(y == x, 2) for y in places}
+        return {(s, y): (1 - p if s == side else p) * q for s in (0, 1) for y, q in inside.items()}
+
+    assert MarkovChain.from_kernel(step, (0, 0)).mixing_time(start=start) == flipping(p).mixing_time()
