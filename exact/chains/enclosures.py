@@ -92,7 +92,10 @@ class Floats:
 
 
 class Balls:
-    """Arb's balls, for a chain too slow or an eps too small for floats. Use them under `ctx.workprec(precision)`."""
+    """Arb's balls, for a chain too slow or an eps too small for floats. Use them under `ctx.workprec(precision)`.
+
+    Laws are the rows of an `arb_mat`, or `LowRank` once a square has turned out to be so.
+    """
 
     def __init__(self, table: Table, law: list[Fraction], precision: int) -> None:
         self.table, self._exact_law = table, law
@@ -113,12 +116,12 @@ class Balls:
                 laws[i, j] = to_fmpq(p)
         return laws
 
-    def product(self, a: arb_mat | LowRank, b: arb_mat | LowRank) -> arb_mat | LowRank:
+    def product(self, a: Any, b: Any) -> Any:
         if isinstance(b, LowRank):
             return b.after(a)
         return compressed(a * a) if a is b else _dense(a) * b
 
-    def select(self, laws: arb_mat | LowRank, rows: np.ndarray) -> arb_mat | LowRank:
+    def select(self, laws: Any, rows: np.ndarray) -> Any:
         if isinstance(laws, LowRank):
             return dataclasses.replace(laws, left=self.select(laws.left, rows))
         every = laws.tolist()

@@ -57,7 +57,7 @@ def compressed(power: arb_mat) -> arb_mat | LowRank:
     columns = qr(floats[rows], mode="r", pivoting=True)[1][:rank]
     right, crossing = arb_mat(entries[rows].tolist()), arb_mat(entries[np.ix_(rows, columns)].tolist())
     left = (arb_mat(entries[:, columns].tolist()) * crossing.inv(nonstop=True)).mid()
-    sums = [sum(map(abs, row)).abs_upper() for row in (power - left * right).tolist()]
+    sums = [sum(map(abs, row), arb(0)).abs_upper() for row in (power - left * right).tolist()]
     if not all(total < arb(2) ** (_SPARE_BITS - ctx.prec) for total in sums):
         return power
     return LowRank(left, right * left, 1, right, max(sums))
