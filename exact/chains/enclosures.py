@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat
 
+from exact.balls import ball
 from exact.chains.low_rank import LowRank, compressed
 from exact.chains.powers import Start
 from exact.chains.table import Table
@@ -104,7 +105,7 @@ class Balls:
 
     @functools.cached_property
     def law(self) -> list[arb]:
-        return [arb(to_fmpq(p)) for p in self._exact_law]
+        return list(map(ball, self._exact_law))
 
     def matrix(self) -> arb_mat:
         return self.laws([self.table.step(i) for i in range(self.table.size)])

@@ -28,11 +28,17 @@ def modulus(p: int) -> Modulus:
     return Modulus(p, mul_low(pow(p, -1, 2**64), 1), 2**64 % p, 2**128 % p)
 
 
+@functools.cache
+def prime_below(n: int, step: int = 1) -> int:
+    """The largest prime among n - step, n - 2·step, …."""
+    return next(k for k in range(n - step, 1, -step) if fmpz(k).is_prime())
+
+
 def primes(bits: int = 62) -> Iterator[int]:
     """The primes below 2^bits, largest first."""
     p = 1 << bits
     while p > 3:
-        yield (p := _prime_below(p))
+        yield (p := prime_below(p))
 
 
 def primes_past(bound: int, bits: int = 62) -> list[int]:
@@ -98,11 +104,6 @@ def mont_pow(a: int, exponent: int, m: Modulus) -> int:
 def mont_inverse(a: int, m: Modulus) -> int:
     """The inverse of a non-zero residue modulo a prime, both in Montgomery form."""
     return mont_pow(a, m.p - 2, m)
-
-
-@functools.cache
-def _prime_below(n: int) -> int:
-    return next(k for k in range(n - 1, 1, -1) if fmpz(k).is_prime())
 
 
 def _combine(residues: Sequence[Sequence[Any]], moduli: Sequence[int]) -> tuple[list[fmpz], fmpz]:

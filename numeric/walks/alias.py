@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from exact.jit import helper, kernel, mul_high, mul_low
-from numeric.walks.streams import word
+from numeric.walks.streams import LOW_63, word
 
 _SLOT = np.dtype([("threshold", np.int64), ("own", np.int32), ("alias", np.int32)])
-_LOW_63 = 2**63 - 1
 
 
 def alias_slots(starts: np.ndarray, targets: np.ndarray, chances: np.ndarray) -> np.ndarray:
@@ -21,11 +20,11 @@ def alias_slots(starts: np.ndarray, targets: np.ndarray, chances: np.ndarray) ->
 @helper(_nrt=False, forceinline=True)
 def successor(starts: np.ndarray, slots: np.ndarray, state: int, stream: np.ndarray) -> Any:
     """Of the uniform number times the count of slots, the whole part picks a slot, and the rest a side of it."""
-    bits, first = word(stream) & _LOW_63, starts[np.uint64(state)]
+    bits, first = word(stream) & LOW_63, starts[np.uint64(state)]
     count = starts[np.uint64(state + 1)] - first
     slot = slots[np.uint64(first + mul_high(bits, 2 * count))]
     own, alias = np.int64(slot["own"]), np.int64(slot["alias"])
-    return alias + (own - alias) * (mul_low(bits, count) & _LOW_63 < slot["threshold"])  # no branch to mispredict
+    return alias + (own - alias) * (mul_low(bits, count) & LOW_63 < slot["threshold"])  # no branch to mispredict
 
 
 @kernel

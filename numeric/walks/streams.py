@@ -18,7 +18,7 @@ Seed = int | np.random.Generator | np.random.SeedSequence | None
 _INCREMENT = 0x9E3779B97F4A7C15 - 2**64
 _FIRST_MIX = 0xBF58476D1CE4E5B9 - 2**64
 _SECOND_MIX = 0x94D049BB133111EB - 2**64
-_LOW_63 = 2**63 - 1
+LOW_63 = 2**63 - 1
 
 
 def generator(rng: Any) -> np.random.Generator:
@@ -36,7 +36,7 @@ def new_streams(count: int, rng: np.random.Generator) -> np.ndarray:
 
 def borrowed_generator(streams: np.ndarray) -> np.random.Generator:
     """A NumPy generator for a walk that runs outside kernels. It is seeded by the first stream, which moves on."""
-    return np.random.default_rng(word(streams[0]) & _LOW_63)
+    return np.random.default_rng(word(streams[0]) & LOW_63)
 
 
 @helper(_nrt=False, forceinline=True)
@@ -59,9 +59,9 @@ def uniform(stream: np.ndarray) -> float:
 def below(stream: np.ndarray, bound: int) -> int:
     """An exactly uniform integer in [0, bound), for a bound under 2^62, by Lemire's method."""
     while True:
-        bits = word(stream) & _LOW_63
-        rest = mul_low(bits, bound) & _LOW_63
-        if rest >= bound or rest >= (_LOW_63 - bound + 1) % bound:
+        bits = word(stream) & LOW_63
+        rest = mul_low(bits, bound) & LOW_63
+        if rest >= bound or rest >= (LOW_63 - bound + 1) % bound:
             return mul_high(bits, 2 * bound)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exact.jit import helper, kernel
-from exact.linalg.modular import Modulus, mod_add, mod_sub, modulus, mont_inverse, mont_mul, mont_pow
+from exact.linalg.modular import Modulus, mod_add, mod_sub, modulus, mont_inverse, mont_mul, mont_pow, prime_below
 
 RICH_ORDER = math.lcm(*range(1, 32))
 """Over 4,000 primes of 62 bits are 1 modulo this. Answers that need more go on with `POOR_ORDER`."""
@@ -60,14 +60,9 @@ def field(p: int, terms: int, largest_order: int) -> Field:
 def _primes() -> Iterator[int]:
     for order in (RICH_ORDER, POOR_ORDER):
         p = 2**62 // order * order + 1
-        while (p := _prime_below(p, order)) > 2**61:
+        while (p := prime_below(p, order)) > 2**61:
             if order == RICH_ORDER or (p - 1) % RICH_ORDER:
                 yield p
-
-
-@functools.cache
-def _prime_below(n: int, step: int) -> int:
-    return next(p for p in range(n - step, 0, -step) if fmpz(p).is_prime())
 
 
 def _root_of_unity(p: int, order: int) -> int:
