@@ -61,6 +61,11 @@ def is_number(token: str) -> bool:
     return bool(_DECIMAL.fullmatch(token) or _RATIO.fullmatch(token))
 
 
+def is_symbolic(value: Any) -> bool:
+    """Whether this is a SymPy expression other than a plain number."""
+    return hasattr(value, "free_symbols") and not getattr(value, "is_Number", True)
+
+
 def rational_vector(values: Any, name: str) -> list[Fraction]:
     """Read a sequence of numbers."""
     return [rational(x, f"{name}[{i}]") for i, x in enumerate(_entries(values, name))]

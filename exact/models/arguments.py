@@ -6,14 +6,14 @@ from typing import Any
 from exact.chains.arguments import read_probability
 from exact.display import brief
 from exact.errors import InputError, refuse_past
-from exact.numbers import integer, rational
+from exact.numbers import integer, is_symbolic, rational
 
 MAX_WIDTH = 10**6
 
 
 def read_chance(value: Any, name: str) -> Any:
     """A probability, or a SymPy expression that stands for one."""
-    if not _is_symbolic(value):
+    if not is_symbolic(value):
         return read_probability(value, name)
     if value.is_negative or (1 - value).is_negative:
         raise InputError(f"{name} must lie between 0 and 1, not {brief(value)}")
@@ -22,8 +22,8 @@ def read_chance(value: Any, name: str) -> Any:
 
 def read_positive(value: Any, name: str, symbolic: bool = False) -> Any:
     """A positive number, or if allowed a SymPy expression that stands for one."""
-    number: Any = value if symbolic and _is_symbolic(value) else rational(value, name)
-    if number.is_positive is False if _is_symbolic(number) else number <= 0:
+    number: Any = value if symbolic and is_symbolic(value) else rational(value, name)
+    if number.is_positive is False if is_symbolic(number) else number <= 0:
         raise InputError(f"{name} must be positive, not {brief(value)}")
     return number
 
@@ -71,7 +71,3 @@ def read_poset(poset: Any) -> Any:
         cycle = [edge[0] for edge in networkx.find_cycle(poset)]
         raise InputError(f"the relations are no partial order: they have the cycle {brief(cycle)}")
     return networkx.DiGraph(poset)
-
-
-def _is_symbolic(value: Any) -> bool:
-    return hasattr(value, "free_symbols") and not getattr(value, "is_Number", True)

@@ -15,7 +15,7 @@ from exact.display import brief
 from exact.errors import InputError
 from exact.latex import display
 from exact.linalg.dense import product
-from exact.numbers import integer, integer_array, integer_matrix
+from exact.numbers import integer, integer_array, integer_matrix, is_symbolic
 from exact.polytopes import Polytope
 from exact.polytopes.polytope import MAX_PIECES
 from exact.relaxation.crowding import crowding
@@ -24,7 +24,7 @@ from exact.relaxation.frames import NO_POINT, Frame, choose_frame, widths
 from exact.relaxation.neatness import is_neat
 from exact.relaxation.pushes import Push, read_eps
 from exact.relaxation.rows import Row, normals
-from exact.relaxation.uniform_sum import LIMIT, is_symbolic
+from exact.relaxation.uniform_sum import LIMIT
 
 
 def relax(

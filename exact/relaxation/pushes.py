@@ -8,8 +8,8 @@ from typing import Any
 
 from exact.display import brief
 from exact.errors import InputError, LimitError
-from exact.numbers import rational
-from exact.relaxation.uniform_sum import UniformSum, is_symbolic
+from exact.numbers import is_symbolic, rational
+from exact.relaxation.uniform_sum import UniformSum
 
 RATIONAL_STEPS = 50_000
 """The work that the enlarged polytope spends on learning whether a δ is rational."""

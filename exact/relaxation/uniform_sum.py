@@ -15,6 +15,7 @@ from exact.numbers import (
     common_denominator,
     fraction,
     integer,
+    is_symbolic,
     rational,
     rational_matrix,
     rational_vector,
@@ -266,11 +267,6 @@ class UniformSum:
         if mirrored:
             return Piece(2 * self.shift - high, 2 * self.shift - low, 1 - cell.polynomial(self._spline.width - x))
         return Piece(low, high, cell.polynomial(x))
-
-
-def is_symbolic(value: Any) -> bool:
-    """Whether this is a SymPy expression other than a plain number."""
-    return hasattr(value, "free_symbols") and getattr(value, "is_Number", True) is False
 
 
 def _probability(p: Any) -> Fraction:
